@@ -1,0 +1,59 @@
+/*
+ * A board, as a table of its cores, devices and trace wiring
+ *
+ * SPDX-License-Identifier: GPL-2.0-only
+ */
+#ifndef VBOARD_BOARD_H
+#define VBOARD_BOARD_H
+
+#include "exec/hwaddr.h"
+
+#define BOARD_MAX_CORES 8
+#define PART_MAX_OUTPUTS 2
+
+typedef struct ComponentKind ComponentKind;
+typedef struct EtmIds EtmIds;
+
+/* One 4 KiB block of the trace fabric. */
+typedef struct Part {
+    const char *name;
+    const ComponentKind *kind;
+    hwaddr base;
+    uint32_t devid;
+    struct {
+        const char *part;
+        unsigned input;
+    } outputs[PART_MAX_OUTPUTS];
+
+    /* For some kinds only */
+    unsigned core;
+    const EtmIds *etm_ids;
+    uint32_t ram_size;
+    uint16_t stream_id;
+} Part;
+
+typedef struct BoardDevice {
+    hwaddr base;
+    unsigned spi;
+} BoardDevice;
+
+typedef struct Board {
+    const char *name;
+    struct {
+        const char *type;
+        uint64_t affinity;
+        unsigned pmu_spi;
+    } cores[BOARD_MAX_CORES];
+    hwaddr low_ram, low_ram_limit, high_ram;
+    hwaddr gic_distributor, gic_cpu;
+    BoardDevice uarts[2], virtio[2], smmu;
+    const Part *parts;          /* ends with a nameless one */
+} Board;
+
+/* Makes @board a machine type. Call it through type_init(). */
+void board_register(const Board *board);
+
+/* The host's view of the RAM at @address up to the end of its page, or NULL. */
+void *board_ram(hwaddr address);
+
+#endif

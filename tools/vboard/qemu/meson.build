@@ -1,0 +1,22 @@
+# SPDX-License-Identifier: GPL-2.0-only
+arm_ss.add(files(
+  'counters.c',
+  'etm.c',
+  'etm-packets.c',
+  'etm-resources.c',
+  'etm-trace.c',
+  'fabric.c',
+  'formatter.c',
+  'funnel.c',
+  'machine.c',
+  'probe.c',
+  'replicator.c',
+  'service.c',
+  'smmu.c',
+  'stm.c',
+  'tmc.c',
+  'tmc-memory.c',
+  'tpiu.c',
+  'tsgen.c',
+  'zynqmp.c',
+))

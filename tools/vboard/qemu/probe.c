@@ -1,0 +1,242 @@
+/*
+ * Follows a core's execution
+ *
+ * Before a waypoint instruction, translated code notes its kind and place. The
+ * start of the next block, or an exception, shows where it led, and ends the run.
+ * A run's length follows from its addresses, so it is exact however often QEMU
+ * splits or restarts a block.
+ *
+ * SPDX-License-Identifier: GPL-2.0-only
+ */
+#include "qemu/osdep.h"
+#include "qemu/lockable.h"
+#include "cpu.h"
+#include "internals.h"
+#include "tcg/tcg-op.h"
+#include "fabric.h"
+#include "hooks.h"
+#include "probe.h"
+
+#define HELPER_H "hw/arm/vboard/probe-helper.h"
+#include "exec/helper-proto.h.inc"
+#include "exec/helper-gen.h.inc"
+#include "exec/helper-info.c.inc"
+#undef HELPER_H
+
+/* env->probe_waypoint. A conditional branch is noted as RUN_NOT_TAKEN. */
+FIELD(WAYPOINT, END, 0, 8)
+FIELD(WAYPOINT, OFFSET, 8, 24)
+
+enum {
+    TYPE_CALL = 0x2,
+    TYPE_TRAP = 0x3,
+    TYPE_SYSTEM_ERROR = 0x4,
+    TYPE_INSTRUCTION_DEBUG = 0x6,
+    TYPE_DATA_DEBUG = 0x7,
+    TYPE_ALIGNMENT = 0xa,
+    TYPE_INSTRUCTION_FAULT = 0xb,
+    TYPE_DATA_FAULT = 0xc,
+    TYPE_IRQ = 0xe,
+    TYPE_FIQ = 0xf,
+};
+
+static CoreProbe probes[BOARD_MAX_CORES];
+
+CoreProbe *probe_of_core(unsigned core)
+{
+    return &probes[core];
+}
+
+void probe_attach(ARMCPU *cpu)
+{
+    unsigned core = CPU(cpu)->cpu_index;
+
+    probes[core].tally = counters_tally(core);
+    cpu->env.probe = &probes[core];
+    cpu->env.probe_waypoint = RUN_EXCEPTION;
+}
+
+static RunEnd a64_waypoint(uint32_t insn)
+{
+    if ((insn & 0x7c000000) == 0x14000000) {
+        return insn >> 31 ? RUN_CALL : RUN_BRANCH;
+    }
+    /* CBZ, CBNZ, TBZ and TBNZ; B.cond */
+    if ((insn & 0x7c000000) == 0x34000000 || insn >> 24 == 0x54) {
+        return RUN_NOT_TAKEN;
+    }
+    if ((insn & 0xfe1f0000) == 0xd61f0000) {
+        switch (extract32(insn, 21, 3)) {
+        case 0:
+            return RUN_INDIRECT_BRANCH;
+        case 1:
+            return RUN_INDIRECT_CALL;
+        case 2:
+            return RUN_RETURN;
+        case 4:
+            return RUN_EXCEPTION_RETURN;
+        }
+    }
+    return (insn & 0xfffff0ff) == 0xd50330df ? RUN_ISB : 0;
+}
+
+void probe_gen_block(void)
+{
+    gen_helper_probe_block(tcg_env);
+}
+
+void probe_gen_a64(uint32_t insn, unsigned offset)
+{
+    RunEnd end = a64_waypoint(insn);
+
+    if (end) {
+        tcg_gen_st_i32(tcg_constant_i32(end | offset << R_WAYPOINT_OFFSET_SHIFT),
+                       tcg_env, offsetof(CPUARMState, probe_waypoint));
+    }
+}
+
+static void hand_over(CoreProbe *p)
+{
+    QEMU_LOCK_GUARD(&fabric_lock);
+    p->consume(p->unit);
+}
+
+static inline void end_run(CPUARMState *env, uint32_t count, RunEnd end,
+                           uint8_t exception)
+{
+    CoreProbe *p = env->probe;
+    bool recording = qatomic_read(&p->recording);
+
+    if (unlikely(recording != p->tally->traced ||
+                 qatomic_read(&p->tally->review))) {
+        tally_review(p->tally, recording, p->el, p->context_id,
+                     env->daif & PSTATE_I);
+    }
+    tally_add(p->tally, count);
+    if (p->el) {
+        tally_kernel_run(p->tally, count, env->pc, env->xregs[31],
+                         end == RUN_RETURN);
+    }
+    if (recording) {
+        p->queue[p->head % PROBE_QUEUE] = (Run) {
+            .start = p->start, .next = env->pc, .count = count,
+            .context_id = p->context_id, .el = p->el,
+            .end = end, .exception = exception,
+        };
+        qatomic_store_release(&p->head, p->head + 1);
+        if (p->head - qatomic_load_acquire(&p->tail) == PROBE_QUEUE) {
+            hand_over(p);
+        }
+    }
+    p->start = env->pc;
+}
+
+/* A new context ID counts from the next context synchronisation. */
+static void synchronise(CPUARMState *env)
+{
+    CoreProbe *p = env->probe;
+    uint32_t context_id = env->cp15.contextidr_el[1];
+    unsigned el = arm_current_el(env);
+
+    if (el != p->el || context_id != p->context_id) {
+        /* This gives each change of context an exact time. */
+        if (qatomic_read(&p->recording)) {
+            hand_over(p);
+        }
+        p->el = el;
+        p->context_id = context_id;
+        qatomic_set(&p->tally->review, true);
+    }
+}
+
+static inline uint64_t waypoint_address(CPUARMState *env)
+{
+    return env->probe->block +
+           FIELD_EX32(env->probe_waypoint, WAYPOINT, OFFSET);
+}
+
+static inline void pass_waypoint(CPUARMState *env)
+{
+    RunEnd end = FIELD_EX32(env->probe_waypoint, WAYPOINT, END);
+    uint64_t after = waypoint_address(env) + 4;
+
+    env->probe_waypoint = 0;
+    if (end == RUN_NOT_TAKEN && env->pc != after) {
+        end = RUN_BRANCH;
+    }
+    if (end == RUN_EXCEPTION) {
+        env->probe->start = env->pc;
+    } else {
+        end_run(env, (after - env->probe->start) / 4, end, 0);
+    }
+    if (end >= RUN_ISB) {
+        synchronise(env);
+    }
+}
+
+/* Only a core that was switched on again can jump without a waypoint. */
+static void check_continuity(CPUARMState *env)
+{
+    if (env->pc - env->probe->block > TARGET_PAGE_SIZE) {
+        end_run(env, 0, RUN_RESET, 0);
+        synchronise(env);
+    }
+}
+
+void HELPER(probe_block)(CPUARMState *env)
+{
+    if (env->probe_waypoint) {
+        pass_waypoint(env);
+    } else {
+        check_continuity(env);
+    }
+    env->probe->block = env->pc;
+}
+
+static uint8_t exception_type(ARMCPU *cpu)
+{
+    switch (CPU(cpu)->exception_index) {
+    case EXCP_IRQ:
+        return TYPE_IRQ;
+    case EXCP_FIQ:
+        return TYPE_FIQ;
+    case EXCP_VSERR:
+        return TYPE_SYSTEM_ERROR;
+    case EXCP_SWI:
+    case EXCP_HVC:
+    case EXCP_SMC:
+        return TYPE_CALL;
+    }
+    switch (syn_get_ec(cpu->env.exception.syndrome)) {
+    case EC_INSNABORT ... EC_INSNABORT_SAME_EL:
+        return TYPE_INSTRUCTION_FAULT;
+    case EC_DATAABORT ... EC_DATAABORT_SAME_EL:
+        return TYPE_DATA_FAULT;
+    case EC_PCALIGNMENT:
+    case EC_SPALIGNMENT:
+        return TYPE_ALIGNMENT;
+    case EC_BREAKPOINT ... EC_SOFTWARESTEP_SAME_EL:
+    case EC_AA64_BKPT:
+        return TYPE_INSTRUCTION_DEBUG;
+    case EC_WATCHPOINT ... EC_WATCHPOINT_SAME_EL:
+        return TYPE_DATA_DEBUG;
+    default:
+        return TYPE_TRAP;
+    }
+}
+
+void probe_exception(ARMCPU *cpu)
+{
+    CPUARMState *env = &cpu->env;
+    uint8_t type = exception_type(cpu);
+
+    /* A waypoint that traps has not been executed. */
+    if (env->probe_waypoint &&
+        (type != TYPE_TRAP || env->pc != waypoint_address(env))) {
+        pass_waypoint(env);
+    } else {
+        check_continuity(env);
+    }
+    end_run(env, (env->pc - env->probe->start) / 4, RUN_EXCEPTION, type);
+    env->probe_waypoint = RUN_EXCEPTION;
+}
