@@ -1,0 +1,185 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/* Binding a cs_driver to AMBA and platform devices, with their clocks and power. */
+#include <linux/clk.h>
+#include <linux/pm_runtime.h>
+#include <linux/property.h>
+
+#include "core.h"
+
+/* The AMBA bus handles apb_pclk too, which does no harm: clocks count their users. */
+static const char * const clock_names[] = { "apb_pclk", "atclk" };
+
+int cs_power_get(struct cs_device *cs)
+{
+	int ret = pm_runtime_resume_and_get(cs->dev.parent);
+
+	if (ret)
+		return cs_fail(cs, ret, "cannot be powered up (%d); check its power-domains", ret);
+	ret = clk_bulk_prepare_enable(ARRAY_SIZE(clock_names), cs->clocks);
+	if (ret) {
+		pm_runtime_put(cs->dev.parent);
+		return cs_fail(cs, ret, "its clocks do not start (%d); check its clocks", ret);
+	}
+	return 0;
+}
+EXPORT_SYMBOL_GPL(cs_power_get);
+
+void cs_power_put(struct cs_device *cs)
+{
+	clk_bulk_disable_unprepare(ARRAY_SIZE(clock_names), cs->clocks);
+	pm_runtime_put(cs->dev.parent);
+}
+EXPORT_SYMBOL_GPL(cs_power_put);
+
+static int get_clocks(struct cs_device *cs)
+{
+	struct device *dev = cs->dev.parent;
+	unsigned int i;
+
+	cs->clocks = devm_kcalloc(dev, ARRAY_SIZE(clock_names), sizeof(*cs->clocks), GFP_KERNEL);
+	if (!cs->clocks)
+		return -ENOMEM;
+	for (i = 0; i < ARRAY_SIZE(clock_names); i++)
+		cs->clocks[i].id = clock_names[i];
+	return devm_clk_bulk_get_optional(dev, ARRAY_SIZE(clock_names), cs->clocks);
+}
+
+static void put_cs_device(void *cs)
+{
+	put_device(&((struct cs_device *)cs)->dev);
+}
+
+static int probe(struct device *dev, const struct cs_driver *driver,
+		 const struct resource *registers, unsigned long variant)
+{
+	struct cs_device *cs = cs_device_alloc(dev, driver->size);
+	int ret;
+
+	if (!cs)
+		return -ENOMEM;
+	ret = devm_add_action_or_reset(dev, put_cs_device, cs) ?: get_clocks(cs);
+	if (ret)
+		return ret;
+	if (registers) {
+		cs->base = devm_ioremap_resource(dev, registers);
+		if (IS_ERR(cs->base))
+			return PTR_ERR(cs->base);
+	}
+	cs->variant = variant;
+	dev_set_drvdata(dev, cs);
+
+	ret = cs_power_get(cs);
+	if (ret)
+		return ret;
+	ret = driver->probe(cs);
+	cs_power_put(cs);
+	return ret;
+}
+
+static void remove(struct device *dev, const struct cs_driver *driver)
+{
+	struct cs_device *cs = dev_get_drvdata(dev);
+
+	cs_unregister(cs);
+	if (driver->remove) {
+		driver->remove(cs);
+		/* Until then it was free to register a device whose CPU came online. */
+		cs_unregister(cs);
+	}
+}
+
+/* No DMA may go on into the next kernel's memory. */
+static void shutdown(struct device *dev)
+{
+	cs_unregister(dev_get_drvdata(dev));
+}
+
+static int amba_probe(struct amba_device *adev, const struct amba_id *id)
+{
+	int ret;
+
+	/* The bus checks an ID's architecture only against parts of the CoreSight class. */
+	if (id->data && adev->cid != CORESIGHT_CID)
+		return -ENODEV;
+	ret = probe(&adev->dev, container_of(adev->dev.driver, struct cs_driver, amba.drv),
+		    &adev->res, adev->periphid);
+	/* The bus lends a driver one power reference, and takes it back on removal. */
+	if (!ret)
+		pm_runtime_put(&adev->dev);
+	return ret;
+}
+
+static void amba_remove(struct amba_device *adev)
+{
+	pm_runtime_get_noresume(&adev->dev);
+	remove(&adev->dev, container_of(adev->dev.driver, struct cs_driver, amba.drv));
+}
+
+static void amba_shutdown(struct amba_device *adev)
+{
+	shutdown(&adev->dev);
+}
+
+static const struct cs_driver *platform_cs_driver(struct device *dev)
+{
+	return container_of(dev->driver, struct cs_driver, platform.driver);
+}
+
+static int platform_probe(struct platform_device *pdev)
+{
+	struct device *dev = &pdev->dev;
+
+	return devm_pm_runtime_enable(dev) ?:
+	       probe(dev, platform_cs_driver(dev), platform_get_resource(pdev, IORESOURCE_MEM, 0),
+		     (unsigned long)device_get_match_data(dev));
+}
+
+static void platform_unbind(struct device *dev)
+{
+	remove(dev, platform_cs_driver(dev));
+}
+
+CS_PLATFORM_REMOVE(platform_remove, platform_unbind)
+
+static void platform_shutdown(struct platform_device *pdev)
+{
+	shutdown(&pdev->dev);
+}
+
+int __cs_driver_register(struct cs_driver *driver, struct module *owner, const char *name)
+{
+	int ret;
+
+	if (driver->amba_ids) {
+		driver->amba.drv.name = driver->name;
+		driver->amba.id_table = driver->amba_ids;
+		driver->amba.probe = amba_probe;
+		driver->amba.remove = amba_remove;
+		driver->amba.shutdown = amba_shutdown;
+		ret = __amba_driver_register(&driver->amba, owner);
+		if (ret)
+			return ret;
+	}
+	if (!driver->of_ids)
+		return 0;
+
+	driver->platform.driver.name = driver->name;
+	driver->platform.driver.of_match_table = driver->of_ids;
+	driver->platform.probe = platform_probe;
+	driver->platform.remove = platform_remove;
+	driver->platform.shutdown = platform_shutdown;
+	ret = __platform_driver_register(&driver->platform, owner, name);
+	if (ret && driver->amba_ids)
+		amba_driver_unregister(&driver->amba);
+	return ret;
+}
+EXPORT_SYMBOL_GPL(__cs_driver_register);
+
+void cs_driver_unregister(struct cs_driver *driver)
+{
+	if (driver->of_ids)
+		platform_driver_unregister(&driver->platform);
+	if (driver->amba_ids)
+		amba_driver_unregister(&driver->amba);
+}
+EXPORT_SYMBOL_GPL(cs_driver_unregister);

@@ -1,0 +1,127 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/* The session that users drive by hand, through enable_sink and enable_source. */
+#include "core.h"
+
+static void evict(struct cs_owner *owner, struct cs_device *cs)
+{
+	struct cs_device *source;
+
+	cs_for_each_device(source)
+		if (source->manual->route && cs_route_has(source->manual->route, cs))
+			cs_manual_stop(source);
+}
+
+static struct cs_owner sysfs_owner = { .name = "a sysfs session", .evict = evict };
+
+/* Stops a running sink, and leaves what it holds ready to be read. */
+void cs_manual_pause(struct cs_device *sink)
+{
+	struct cs_manual *manual = sink->manual;
+	struct cs_span *span = &manual->span;
+
+	manual->error = sink->ops->sink->stop(sink, span);
+	manual->trace = cs_span_read(span);
+	manual->fed |= !cs_trace_empty(&manual->trace);
+
+	/* As in mainline, a barrier at the front says that older trace was overwritten. */
+	if (span->wrapped) {
+		memcpy(manual->trace.data[0], cs_barrier, sizeof(cs_barrier));
+		cs_buffer_wrote(span->buffer, span->end, sizeof(cs_barrier));
+	}
+}
+
+void cs_manual_resume(struct cs_device *sink)
+{
+	sink->ops->sink->start(sink, &sink->manual->span);
+}
+
+void cs_manual_discard(struct cs_device *sink)
+{
+	cs_sink_free(sink, sink->manual->span.buffer);
+	sink->manual->span = (struct cs_span){};
+	sink->manual->trace = (struct cs_trace){};
+}
+
+static int start_sink(struct cs_device *sink)
+{
+	struct cs_manual *manual = sink->manual;
+	struct cs_buffer *buffer;
+
+	if (manual->reading)
+		return cs_fail(sink, -EBUSY, "/dev/%s is open; close it first",
+			       dev_name(&sink->dev));
+	if (manual->nr_sources)
+		return 0;
+
+	/* A capture that nobody has read yet outlives a failure here. */
+	buffer = sink->ops->sink->alloc(sink, sink->buffer_size);
+	if (IS_ERR(buffer))
+		return PTR_ERR(buffer);
+	cs_manual_discard(sink);
+	manual->span = (struct cs_span){ .buffer = buffer, .size = buffer->size };
+	manual->fed = false;
+	cs_manual_resume(sink);
+	return 0;
+}
+
+static int rank_marked(struct cs_device *cs, const void *unused)
+{
+	return cs->manual->marked;
+}
+
+int cs_manual_start(struct cs_device *source)
+{
+	struct cs_request request = { .strobe = cs_strobe_manual() };
+	struct cs_route *route;
+	struct cs_device *sink;
+	int ret;
+
+	if (source->manual->route)
+		return 0;
+	sink = cs_graph_search(source, rank_marked, NULL);
+	if (!sink)
+		return cs_fail(source, -EINVAL,
+			       "no sink that it reaches is enabled; write 1 to enable_sink of one");
+	route = cs_route_open(&sysfs_owner, source, sink);
+	if (IS_ERR(route))
+		return PTR_ERR(route);
+	ret = start_sink(sink);
+	if (ret)
+		goto out_route;
+
+	request.sync_order = cs_sync_order(sink);
+	ret = source->ops->source->start_manual(source, &request);
+	if (ret)
+		goto out_sink;
+	source->manual->route = route;
+	sink->manual->nr_sources++;
+	return 0;
+
+out_sink:
+	if (!sink->manual->nr_sources) {
+		cs_manual_pause(sink);
+		cs_manual_discard(sink);
+	}
+out_route:
+	cs_route_close(route);
+	return ret;
+}
+
+void cs_manual_stop(struct cs_device *source)
+{
+	struct cs_route *route = source->manual->route;
+	struct cs_manual *sink;
+
+	if (!route)
+		return;
+	sink = cs_route_sink(route)->manual;
+	source->ops->source->stop_manual(source);
+	if (!--sink->nr_sources) {
+		if (!sink->reading)
+			cs_manual_pause(cs_route_sink(route));
+		/* Only a CPU's trace unit is sure to say something. */
+		cs_report_outcome(route, sink->error, !sink->fed && source->cpu >= 0);
+	}
+	cs_route_close(route);
+	source->manual->route = NULL;
+}

@@ -1,0 +1,58 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/* Making sense of what a sink has stored, for perf and sysfs alike. */
+#include <linux/log2.h>
+#include <linux/string.h>
+
+#include "core.h"
+
+#define SYNC_ORDER	12
+#define SYNC_ORDER_MIN	8
+
+/* A frame of these words makes a decoder drop its state and wait for a sync. */
+const u32 cs_barrier[] = { 0x7fffffff, 0x7fffffff, 0x7fffffff, 0x7fffffff };
+
+struct cs_trace cs_span_read(const struct cs_span *span)
+{
+	size_t older = span->wrapped ? span->size - span->end : 0;
+
+	return (struct cs_trace){
+		.data = { cs_buffer_read(span->buffer, span->offset + span->end, older),
+			  cs_buffer_read(span->buffer, span->offset, span->end) },
+		.size = { older, span->end },
+	};
+}
+
+/* A sink that got nothing may still pad out one memory word. */
+bool cs_trace_empty(const struct cs_trace *trace)
+{
+	size_t i;
+
+	if (trace->size[0] || trace->size[1] > CS_WORD_MAX)
+		return false;
+	for (i = 0; i < trace->size[1]; i++)
+		if (trace->data[1][i] & ~CS_NULL_ID_BYTE)
+			return false;
+	return true;
+}
+
+/* What comes before the first sync in a wrapped sink is useless, so keep that part small. */
+unsigned int cs_sync_order(const struct cs_device *sink)
+{
+	if (!sink->capacity)
+		return SYNC_ORDER;
+	return clamp(ilog2(sink->capacity) - 3, SYNC_ORDER_MIN, SYNC_ORDER);
+}
+
+void cs_sink_free(struct cs_device *sink, struct cs_buffer *buffer)
+{
+	if (!buffer)
+		return;
+	if (buffer->in_flight) {
+		cs_fail(sink, 0, "it never stopped, so %zu kB stay reserved; reboot to free them",
+			buffer->size / 1024);
+		return;
+	}
+	if (sink->ops->sink->free)
+		sink->ops->sink->free(sink, buffer);
+	cs_buffer_free(buffer);
+}

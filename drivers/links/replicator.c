@@ -1,0 +1,80 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/* Replicators, which copy their input to each output. A static one has no registers. */
+#include <linux/mod_devicetable.h>
+#include <cstrace/regs.h>
+
+#define NR_OUTPUTS	2
+/* Bit k set drops IDs 16k to 16k + 15 on that output. */
+#define IDFILTER(n)	(4 * (n))
+#define IDS_PER_BIT	16
+
+struct replicator {
+	struct cs_device cs;
+	u8 passed[NR_OUTPUTS];
+};
+
+/*
+ * An open output that nothing reads stalls the other, so idle ones are shut. One
+ * in use never narrows: a source that has left may still have trace on the way.
+ */
+static void replicator_connect(struct cs_device *cs)
+{
+	u8 *passed = container_of(cs, struct replicator, cs)->passed;
+	unsigned int i, id;
+
+	for (i = 0; i < NR_OUTPUTS; i++) {
+		if (!cs_port_used(&cs->out[i]))
+			passed[i] = 0;
+		for_each_set_bit(id, cs->out[i].ids, CS_NR_IDS)
+			passed[i] |= BIT(id / IDS_PER_BIT);
+		cs_write(cs, IDFILTER(i), passed[i] ^ U8_MAX);
+	}
+}
+
+static struct attribute *mgmt_attrs[] = {
+	CS_REG_ATTR(idfilter0, IDFILTER(0)),
+	CS_REG_ATTR(idfilter1, IDFILTER(1)),
+	NULL
+};
+
+static const struct attribute_group mgmt_group = { .name = "mgmt", .attrs = mgmt_attrs };
+__ATTRIBUTE_GROUPS(mgmt);
+
+static const struct cs_device_ops static_ops = { .name = "replicator" };
+
+static const struct cs_device_ops dynamic_ops = {
+	.name = "replicator",
+	.groups = mgmt_groups,
+	.reset = replicator_connect,
+	.connect = replicator_connect,
+};
+
+static int replicator_probe(struct cs_device *cs)
+{
+	cs->ops = cs->base ? &dynamic_ops : &static_ops;
+	cs->nr_in = 1;
+	cs->nr_out = cs->base ? NR_OUTPUTS : cs_described_ports(cs, true);
+	return cs_register(cs);
+}
+
+static const struct amba_id replicator_ids[] = { CS_ARM_PART(0x909), CS_ARM_PART(0x9ec), {} };
+MODULE_DEVICE_TABLE(amba, replicator_ids);
+
+static const struct of_device_id replicator_of_ids[] = {
+	{ .compatible = "arm,coresight-static-replicator" },
+	{ .compatible = "arm,coresight-replicator" },
+	{}
+};
+MODULE_DEVICE_TABLE(of, replicator_of_ids);
+
+static struct cs_driver replicator_driver = {
+	.name = "coresight-replicator",
+	.size = sizeof(struct replicator),
+	.amba_ids = replicator_ids,
+	.of_ids = replicator_of_ids,
+	.probe = replicator_probe,
+};
+module_cs_driver(replicator_driver);
+
+MODULE_DESCRIPTION("CoreSight trace: replicators");
+MODULE_LICENSE("GPL");

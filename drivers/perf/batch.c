@@ -1,0 +1,191 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/*
+ * Batches: where a sink puts the next stretch of trace, how long that may
+ * last, and how it then gets to a ring.
+ *
+ * perf restarts its decoder at every record, so a batch starts with a sync from
+ * each source and goes to one ring in one piece.
+ */
+#include <linux/math64.h>
+#include <linux/sizes.h>
+
+#include "perf.h"
+
+/*
+ * A batch must not fill up even if the program suddenly does its worst. Rates
+ * are in bytes per microsecond; a core at 2 GHz typically makes 250.
+ */
+#define WORST_RATE		1000U
+#define RATE_PER_EXTRA_CORE	250U
+#define PERIOD_MIN_US		20U
+/* Bounds the work that one drain does with interrupts off. */
+#define BATCH_MAX		SZ_4M
+
+/*
+ * Frames of the null ID. perf forgets the packets that OpenCSD has yet to hand over
+ * when a record's last byte is consumed, so no record may end with trace.
+ */
+static const u8 trailer[CS_WORD_MAX] = { [0] = CS_NULL_ID_BYTE, [CS_FRAME_SIZE] = CS_NULL_ID_BYTE };
+
+/* The free part of a ring that the sink can write in one go; 0 if too little. */
+static size_t direct_room(const struct cs_capture *capture, const struct cs_ring *ring)
+{
+	size_t room = cs_ring_room(ring);
+
+	if (ring->borrower != capture || READ_ONCE(capture->session->sorted) || !room)
+		return 0;
+	room = min(room - sizeof(trailer), cs_buffer_reach(ring->borrowed, cs_ring_head(ring)));
+	room = round_down(min_t(size_t, room, 2 * BATCH_MAX), CS_WORD_MAX);
+	return room >= min_t(size_t, ring->size, BATCH_MAX) / 8 ? room : 0;
+}
+
+static void choose_span(struct cs_capture *capture, const struct cs_runner *carrier)
+{
+	struct cs_batch *batch = &capture->batch;
+	struct cs_runner *runner;
+
+	*batch = (struct cs_batch){};
+	list_for_each_entry(runner, &capture->runners, node) {
+		size_t room = runner == carrier ? 0 : direct_room(capture, runner->ring);
+
+		if (room && (!batch->ring || cs_ring_better(runner->ring, batch->ring))) {
+			batch->ring = runner->ring;
+			batch->span.buffer = runner->ring->borrowed;
+			batch->span.offset = cs_ring_head(runner->ring);
+			batch->span.size = room;
+		}
+	}
+	if (batch->ring)
+		return;
+	batch->span.buffer = capture->spare[carrier &&
+					    carrier->batch.span.buffer == capture->spare[0]];
+	batch->span.size = batch->span.buffer->size;
+}
+
+/* How much the next batch may hold if it is to reach a ring whole. */
+static size_t safe_size(const struct cs_capture *capture)
+{
+	size_t size = min_t(size_t, capture->batch.span.size, BATCH_MAX);
+	struct cs_runner *runner;
+	size_t room = 0;
+
+	list_for_each_entry(runner, &capture->runners, node) {
+		const struct cs_ring *ring = runner->ring;
+
+		/* perf wakes at half a ring. If it has stopped, haste won't help. */
+		room = max(room, clamp(cs_ring_room(ring), ring->size / 8, ring->size / 2));
+	}
+	return min(size, room);
+}
+
+static ktime_t choose_deadline(const struct cs_capture *capture)
+{
+	unsigned int rate = WORST_RATE + RATE_PER_EXTRA_CORE * (capture->nr_runners - 1);
+
+	/* An on-chip sink fills faster than any timer could empty it. */
+	if (capture->session->snapshot || capture->sink->capacity)
+		return KTIME_MAX;
+	rate = max(rate, 2 * capture->rate);
+	return ktime_add_us(capture->opened, max((u32)safe_size(capture) / rate, PERIOD_MIN_US));
+}
+
+/* @carrier, if any, has yet to deliver the last batch, so its ring and buffer are taken. */
+void cs_batch_open(struct cs_capture *capture, const struct cs_runner *carrier)
+{
+	if (capture->broken) {
+		capture->batch = (struct cs_batch){ .spoiled = true };
+		capture->deadline = KTIME_MAX;
+		return;
+	}
+	choose_span(capture, carrier);
+	capture->sink->ops->sink->start(capture->sink, &capture->batch.span);
+	capture->opened = ktime_get();
+	capture->deadline = choose_deadline(capture);
+}
+
+static void measure_rate(struct cs_capture *capture)
+{
+	const struct cs_span *span = &capture->batch.span;
+	size_t size = span->wrapped ? span->size : span->end;
+	s64 elapsed;
+
+	/* A short batch is mostly sync packets. */
+	if (size < SZ_4K)
+		return;
+	elapsed = max_t(s64, ktime_us_delta(ktime_get(), capture->opened), 1);
+	capture->rate = max_t(u64, div64_u64(size, elapsed), capture->rate - capture->rate / 8);
+}
+
+struct cs_batch cs_batch_close(struct cs_capture *capture)
+{
+	struct cs_batch *batch = &capture->batch;
+	int ret;
+
+	if (batch->spoiled)
+		return *batch;
+	ret = capture->sink->ops->sink->stop(capture->sink, &batch->span);
+	if (ret) {
+		capture->error = capture->error ?: ret;
+		capture->broken |= ret == -ETIMEDOUT;
+		batch->spoiled = true;
+	}
+	measure_rate(capture);
+	return *batch;
+}
+
+static void mark_break(const struct cs_capture *capture, const struct cs_batch *batch,
+		       struct cs_ring *ring)
+{
+	/* A snapshot is meant to forget whatever is more than a ring old. */
+	cs_ring_break(ring, batch->spoiled || !ring->history || batch->span.size < ring->size);
+}
+
+static void add_trailer(const struct cs_capture *capture, const struct cs_batch *batch,
+			struct cs_ring *ring)
+{
+	size_t size = max_t(size_t, capture->sink->word_size, CS_FRAME_SIZE);
+
+	if (ring->filled && (ring->history || cs_ring_room(ring) >= size))
+		cs_ring_write(ring, trailer, size);
+}
+
+static void for_rings(const struct cs_capture *capture, const struct cs_batch *batch,
+		      struct cs_ring *ring, typeof(mark_break) act)
+{
+	struct cs_runner *runner;
+
+	if (ring)
+		act(capture, batch, ring);
+	else
+		list_for_each_entry(runner, &capture->runners, node)
+			act(capture, batch, runner->ring);
+}
+
+/* With no @ring, each runner's ring gets its own part. The caller publishes. */
+void cs_batch_deliver(struct cs_capture *capture, const struct cs_batch *batch,
+		      struct cs_ring *ring)
+{
+	struct cs_trace trace;
+
+	if (batch->spoiled || batch->span.wrapped)
+		for_rings(capture, batch, ring, mark_break);
+	if (batch->spoiled)
+		return;
+	trace = cs_span_read(&batch->span);
+	if (cs_trace_empty(&trace))
+		return;
+	capture->fed = true;
+
+	if (!ring) {
+		cs_sort_trace(capture, &trace);
+	} else if (ring == batch->ring) {
+		/* After a wrap, the older part lies beyond the newer and is given up. */
+		ring->filled += batch->span.end;
+	} else {
+		if (cs_trace_size(&trace) > cs_ring_room(ring) && !ring->filled)
+			cs_ring_publish(ring);
+		cs_ring_write(ring, trace.data[0], trace.size[0]);
+		cs_ring_write(ring, trace.data[1], trace.size[1]);
+	}
+	for_rings(capture, batch, ring, add_trailer);
+}

@@ -1,0 +1,404 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/*
+ * Running sources, and draining their sink without losing what they send.
+ *
+ * A sink can be read only when it is stopped, and a stopped sink discards its
+ * input. So the CPUs that trace into it meet: each pauses its own source and
+ * waits, and the last to arrive swaps the batch. None runs traced code meanwhile.
+ *
+ * A CPU that stops tracing just leaves, unless it is the last, or rings are
+ * sorted: then its trace has to be published while its task is still current.
+ */
+#include <linux/bitfield.h>
+#include <linux/sched.h>
+#include <linux/smp.h>
+#include <asm/irq_regs.h>
+
+#include "perf.h"
+
+/* How long to wait for a CPU that has interrupts off, or that a hypervisor has preempted. */
+#define PATIENCE_US		(200 * USEC_PER_MSEC)
+/* The same in the scheduler, where the CPU may be spinning on a lock that we hold. */
+#define SHORT_PATIENCE_US	USEC_PER_MSEC
+/* After giving up, this long lets the other CPU have whatever it was waiting for. */
+#define RETRY_US		50
+
+#define HW_ID_TRACE_ID		GENMASK_ULL(7, 0)
+
+static DEFINE_PER_CPU(struct cs_runner, runners);
+
+static bool wanted_on(const struct cs_runner *runner)
+{
+	return READ_ONCE(runner->live) && !cs_event_paused(runner->event) &&
+	       !READ_ONCE(runner->capture->broken);
+}
+
+static void source_failed(struct cs_runner *runner)
+{
+	runner->capture->failed_source = runner->source;
+	WRITE_ONCE(runner->capture->broken, true);
+}
+
+/* An NMI that pauses or resumes the event during this leaves the work to the outer call. */
+static void sync_source(struct cs_runner *runner)
+{
+	const struct cs_source_ops *ops = runner->source->ops->source;
+
+	while (!READ_ONCE(runner->switching) && READ_ONCE(runner->on) != wanted_on(runner)) {
+		WRITE_ONCE(runner->switching, true);
+		barrier();
+		if (READ_ONCE(runner->on) != wanted_on(runner)) {
+			runner->on = !runner->on;
+			if (runner->on ? ops->start(runner->source) : ops->stop(runner->source))
+				source_failed(runner);
+		}
+		barrier();
+		WRITE_ONCE(runner->switching, false);
+	}
+}
+
+static void set_live(struct cs_runner *runner, bool live)
+{
+	WRITE_ONCE(runner->live, live);
+	sync_source(runner);
+}
+
+/* A timer that is too early sets itself again, which keeps this off most context switches. */
+static void arm_timer(struct cs_runner *runner, ktime_t deadline)
+{
+	struct hrtimer *timer = &runner->timer;
+
+	if (deadline != KTIME_MAX &&
+	    (!hrtimer_is_queued(timer) || deadline < hrtimer_get_expires(timer)))
+		hrtimer_start(timer, deadline, HRTIMER_MODE_ABS_PINNED_HARD);
+}
+
+static void end_round(struct cs_capture *capture)
+{
+	struct cs_runner *runner;
+
+	list_for_each_entry(runner, &capture->runners, node)
+		runner->arrived = false;
+	capture->nr_arrived = 0;
+	capture->gathering = false;
+	WRITE_ONCE(capture->round, capture->round + 1);
+}
+
+static void kick_absent(struct cs_capture *capture)
+{
+	struct cs_runner *runner;
+
+	list_for_each_entry(runner, &capture->runners, node)
+		if (!runner->arrived)
+			smp_call_function_single_async(runner->cpu, &runner->kick);
+}
+
+/* The ring that already holds the batch, or else the best one to copy it to. */
+static struct cs_runner *choose_carrier(struct cs_capture *capture, const struct cs_batch *batch)
+{
+	struct cs_runner *runner, *best = NULL;
+
+	list_for_each_entry(runner, &capture->runners, node) {
+		if (runner->ring == batch->ring && runner->ring->handle.event)
+			return runner;
+		if (!best || cs_ring_better(runner->ring, best->ring))
+			best = runner;
+	}
+	return best;
+}
+
+/* Brings the batch to the rings at once. Each runner publishes its own. */
+static void deliver_here(struct cs_capture *capture, struct cs_runner *self)
+{
+	struct cs_batch batch = cs_batch_close(capture);
+	struct cs_runner *runner;
+
+	cs_batch_deliver(capture, &batch, capture->nr_runners > 1 ? NULL : self->ring);
+	list_for_each_entry(runner, &capture->runners, node) {
+		if (runner != self && !runner->arrived) {
+			cs_ring_break(runner->ring, false);
+			runner->missed = true;
+		}
+	}
+}
+
+static void swap_batch(struct cs_capture *capture, struct cs_runner *self)
+{
+	struct cs_runner *carrier = NULL;
+
+	if (capture->nr_runners == 1 || capture->session->sorted) {
+		deliver_here(capture, self);
+		cs_ring_publish(self->ring);
+		kick_absent(capture);
+	} else {
+		struct cs_batch batch = cs_batch_close(capture);
+
+		/* The others go back to work while the carrier copies and publishes. */
+		carrier = choose_carrier(capture, &batch);
+		carrier->batch = batch;
+		carrier->carrying = true;
+	}
+	cs_batch_open(capture, carrier);
+	end_round(capture);
+}
+
+static bool all_arrived(const struct cs_capture *capture)
+{
+	return READ_ONCE(capture->nr_arrived) == READ_ONCE(capture->nr_runners);
+}
+
+/* Counts time in steps, so that being held up ourselves is not blamed on the others. */
+static bool wait_for_others(struct cs_capture *capture, unsigned int round, s64 *patience_ns)
+{
+	ktime_t then = ktime_get();
+
+	while (*patience_ns > 0) {
+		ktime_t now;
+
+		if (READ_ONCE(capture->round) != round || all_arrived(capture))
+			return true;
+		cpu_relax();
+		now = ktime_get();
+		*patience_ns -= min_t(s64, now - then, 100 * NSEC_PER_USEC);
+		then = now;
+	}
+	return false;
+}
+
+/*
+ * Joins or starts a drain, and returns when it is over. The caller's source is
+ * paused. Returns false if patience ran out first, with the drain still open.
+ */
+static bool meet(struct cs_capture *capture, struct cs_runner *self, unsigned int patience_us)
+{
+	s64 patience_ns = (s64)patience_us * NSEC_PER_USEC;
+	unsigned int round = capture->round;
+	bool patient = true;
+
+	lockdep_assert_held(&capture->lock);
+	self->arrived = true;
+	capture->nr_arrived++;
+	if (!capture->gathering) {
+		capture->gathering = true;
+		kick_absent(capture);
+	}
+	while (capture->round == round) {
+		if (all_arrived(capture)) {
+			swap_batch(capture, self);
+			break;
+		}
+		if (!patient)
+			return false;
+		raw_spin_unlock(&capture->lock);
+		patient = wait_for_others(capture, round, &patience_ns);
+		raw_spin_lock(&capture->lock);
+	}
+	return true;
+}
+
+/* A CPU that was in the kernel all through a drain of user-space trace lost nothing. */
+static void settle_missed(struct cs_runner *runner, bool from_user)
+{
+	const struct cs_event *cs_event = runner->event->pmu_private;
+
+	if (runner->missed && (from_user || cs_event->request.kernel))
+		runner->ring->overrun = true;
+	runner->missed = false;
+}
+
+static bool drain_due(const struct cs_capture *capture)
+{
+	return capture->gathering || ktime_get() >= capture->deadline;
+}
+
+static void attend(void *unused)
+{
+	struct cs_runner *runner = this_cpu_ptr(&runners);
+	struct cs_capture *capture = runner->capture;
+	struct pt_regs *regs = get_irq_regs();
+	ktime_t deadline;
+
+	if (!runner->event)
+		return;
+	raw_spin_lock(&capture->lock);
+	if (runner->missed || drain_due(capture)) {
+		set_live(runner, false);
+		settle_missed(runner, !regs || user_mode(regs));
+		cs_ring_publish(runner->ring);
+		if (drain_due(capture) && !meet(capture, runner, PATIENCE_US)) {
+			capture->deadline = ktime_add_us(ktime_get(), RETRY_US);
+			end_round(capture);
+		}
+		if (runner->ring->filled || runner->ring->gap)
+			cs_ring_publish(runner->ring);
+	}
+	deadline = capture->deadline;
+	raw_spin_unlock(&capture->lock);
+
+	if (runner->carrying) {
+		cs_batch_deliver(capture, &runner->batch, runner->ring);
+		cs_ring_publish(runner->ring);
+		/* Pairs with the lock in ring_in_use(): the batch has been read by now. */
+		smp_store_release(&runner->carrying, false);
+	}
+	arm_timer(runner, deadline);
+	set_live(runner, true);
+}
+
+/* Hotplug may have moved the timer here from another CPU, which does no harm. */
+static enum hrtimer_restart on_timer(struct hrtimer *timer)
+{
+	attend(NULL);
+	return HRTIMER_NORESTART;
+}
+
+static void announce_id(struct cs_runner *runner)
+{
+	/* perf rejects the record unless it says which CPU it is from. */
+	if (runner->event->attr.sample_type & PERF_SAMPLE_CPU &&
+	    !cpumask_test_cpu(runner->cpu, runner->ring->announced)) {
+		cpumask_set_cpu(runner->cpu, runner->ring->announced);
+		perf_report_aux_output_id(runner->event,
+					  FIELD_PREP(HW_ID_TRACE_ID, runner->source->trace_id));
+	}
+}
+
+/* Returns false if this CPU cannot trace for the event. */
+static bool prepare(struct cs_runner *runner, struct perf_event *event, struct cs_ring *ring)
+{
+	const struct cs_event *cs_event = event->pmu_private;
+	const struct cs_session *session = cs_event->session;
+	const struct cs_lane *lane = &session->lanes[runner->cpu];
+
+	runner->program = cs_event->programs[runner->cpu - max(event->cpu, 0)];
+	if (!runner->program || READ_ONCE(session->dead) || ring->session != session ||
+	    !lane->capture->spare[!session->snapshot] || READ_ONCE(lane->capture->broken))
+		return false;
+	runner->ring = ring;
+	runner->capture = lane->capture;
+	runner->source = lane->route->hops[0].cs;
+
+	perf_event_addr_filters_sync(event);
+	if (!runner->source->ops->source->load(runner->source, runner->program,
+					       event->hw.addr_filters))
+		return true;
+	source_failed(runner);
+	return false;
+}
+
+int cs_runner_start(struct perf_event *event)
+{
+	struct cs_runner *runner = this_cpu_ptr(&runners);
+	struct cs_capture *capture;
+	struct cs_ring *ring;
+	ktime_t deadline;
+
+	if (runner->event)
+		return runner->event == event ? 0 : -EBUSY;
+	ring = cs_ring_open(event);
+	if (!ring)
+		return -ENOBUFS;
+	if (!prepare(runner, event, ring)) {
+		ring->gap = true;
+		cs_ring_close(ring, false);
+		return 0;
+	}
+	WRITE_ONCE(runner->event, event);
+	announce_id(runner);
+
+	capture = runner->capture;
+	raw_spin_lock(&capture->lock);
+	list_add_tail(&runner->node, &capture->runners);
+	if (!capture->nr_runners++)
+		cs_batch_open(capture, NULL);
+	if (!capture->first_source && !cs_event_paused(event))
+		capture->first_source = runner->source;
+	deadline = capture->gathering ? 0 : capture->deadline;
+	raw_spin_unlock(&capture->lock);
+
+	arm_timer(runner, deadline);
+	set_live(runner, true);
+	return 0;
+}
+
+/* Whether this is perf disabling the event or the task exiting, and no context switch. */
+static bool is_final(const struct perf_event *event)
+{
+	return in_hardirq() || current->flags & PF_EXITING ||
+	       !(event->attach_state & PERF_ATTACH_TASK);
+}
+
+void cs_runner_stop(struct perf_event *event)
+{
+	struct cs_runner *runner = this_cpu_ptr(&runners);
+	struct cs_capture *capture = runner->capture;
+	bool final = is_final(event);
+
+	if (runner->event != event)
+		return;
+	set_live(runner, false);
+	runner->source->ops->source->save(runner->source, runner->program, event->hw.addr_filters);
+
+	raw_spin_lock(&capture->lock);
+	if (runner->missed) {
+		settle_missed(runner, false);
+		cs_ring_publish(runner->ring);
+	}
+	if (capture->nr_runners > 1 && READ_ONCE(capture->session->sorted) &&
+	    !meet(capture, runner, final ? PATIENCE_US : SHORT_PATIENCE_US))
+		swap_batch(capture, runner);
+	/* The others may have left while we met. */
+	if (capture->nr_runners == 1)
+		deliver_here(capture, runner);
+	/* A drain that passed over us since we paused has cost nothing. */
+	runner->missed = false;
+	list_del(&runner->node);
+	WRITE_ONCE(capture->nr_runners, capture->nr_runners - 1);
+	runner->ring->overrun |= capture->broken || capture->session->dead;
+	raw_spin_unlock(&capture->lock);
+
+	cs_ring_close(runner->ring, final);
+	WRITE_ONCE(runner->event, NULL);
+}
+
+/* The event has been paused or resumed, perhaps in an NMI. */
+void cs_runner_update(struct perf_event *event)
+{
+	struct cs_runner *runner = this_cpu_ptr(&runners);
+
+	if (READ_ONCE(runner->event) == event)
+		sync_source(runner);
+}
+
+void cs_runner_abort(void *session)
+{
+	struct cs_runner *runner = this_cpu_ptr(&runners);
+
+	if (runner->event && runner->capture->session == session)
+		cs_runner_stop(runner->event);
+}
+
+void cs_runners_init(void)
+{
+	int cpu;
+
+	for_each_possible_cpu(cpu) {
+		struct cs_runner *runner = per_cpu_ptr(&runners, cpu);
+
+		runner->cpu = cpu;
+		INIT_CSD(&runner->kick, attend, NULL);
+		hrtimer_setup(&runner->timer, on_timer, CLOCK_MONOTONIC,
+			      HRTIMER_MODE_ABS_PINNED_HARD);
+	}
+}
+
+void cs_runners_exit(void)
+{
+	int cpu;
+
+	for_each_possible_cpu(cpu)
+		hrtimer_cancel(&per_cpu_ptr(&runners, cpu)->timer);
+	/* Every kick has been taken after the first, and has returned after the second. */
+	kick_all_cpus_sync();
+	synchronize_rcu();
+}

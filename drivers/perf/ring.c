@@ -1,0 +1,162 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/*
+ * Writing to an AUX ring and publishing its records.
+ *
+ * Every loss is flagged PARTIAL. TRUNCATED would make perf's core disable the
+ * event, on some kernels only after the reader's one attempt to enable it again.
+ */
+#include <linux/slab.h>
+#include <linux/vmalloc.h>
+
+#include "perf.h"
+
+struct cs_ring *cs_ring_alloc(void **pages, int nr_pages, bool snapshot)
+{
+	struct cs_ring *ring = kzalloc(sizeof(*ring), GFP_KERNEL);
+	int i;
+
+	if (!ring)
+		return NULL;
+	ring->size = (size_t)nr_pages * PAGE_SIZE;
+	ring->pages = kvmalloc_array(2 * nr_pages, sizeof(*ring->pages), GFP_KERNEL);
+	if (!ring->pages || !zalloc_cpumask_var(&ring->announced, GFP_KERNEL))
+		goto fail;
+	for (i = 0; i < 2 * nr_pages; i++)
+		ring->pages[i] = virt_to_page(pages[i % nr_pages]);
+	ring->data = vmap(ring->pages, 2 * nr_pages, VM_MAP, PAGE_KERNEL);
+	if (snapshot)
+		ring->history = cs_history_alloc(ring->size);
+	if (ring->data && (ring->history || !snapshot))
+		return ring;
+fail:
+	cs_ring_free(ring);
+	return NULL;
+}
+
+void cs_ring_free(struct cs_ring *ring)
+{
+	kvfree(ring->history);
+	vunmap(ring->data);
+	free_cpumask_var(ring->announced);
+	kvfree(ring->pages);
+	kfree(ring);
+}
+
+/* Returns NULL if the event has no ring, or perf is unmapping it. */
+struct cs_ring *cs_ring_open(struct perf_event *event)
+{
+	struct perf_output_handle handle;
+	struct cs_ring *ring = perf_aux_output_begin(&handle, event);
+
+	if (ring)
+		ring->handle = handle;
+	return ring;
+}
+
+/* As of the last open or publish. Whole words keep the head aligned for any sink. */
+size_t cs_ring_room(const struct cs_ring *ring)
+{
+	if (!ring->handle.event || ring->handle.size < ring->filled)
+		return 0;
+	return round_down(ring->handle.size - ring->filled, CS_WORD_MAX);
+}
+
+/*
+ * perf wakes when any ring has taken half its size. Keeping to one ring until then
+ * wakes it sooner, and leaves the others empty in case it is slow.
+ */
+bool cs_ring_better(const struct cs_ring *ring, const struct cs_ring *than)
+{
+	return cs_ring_room(than) < than->size / 2 && cs_ring_room(ring) > cs_ring_room(than);
+}
+
+/* Where the next byte goes. */
+size_t cs_ring_head(const struct cs_ring *ring)
+{
+	return (ring->handle.head + ring->filled) & (ring->size - 1);
+}
+
+/* Keeps as many of the first frames as fit. */
+void cs_ring_write(struct cs_ring *ring, const void *data, size_t size)
+{
+	size_t head = cs_ring_head(ring), room = cs_ring_room(ring);
+
+	if (ring->history) {
+		cs_history_write(ring, data, size);
+		return;
+	}
+	if (!size)
+		return;
+	if (size > room) {
+		size = room;
+		ring->overrun = true;
+	}
+	memcpy(ring->data + head, data, size);
+	ring->filled += size;
+
+	if (ring->borrowed) {
+		size_t first = min(size, ring->size - head);
+
+		cs_buffer_wrote(ring->borrowed, head, first);
+		cs_buffer_wrote(ring->borrowed, 0, size - first);
+	}
+}
+
+/* What is written next does not follow on from what was. */
+void cs_ring_break(struct cs_ring *ring, bool loss)
+{
+	/* A decoder starts afresh at each record anyway. */
+	if (ring->filled || ring->history)
+		cs_ring_write(ring, cs_barrier, sizeof(cs_barrier));
+	ring->gap |= loss;
+}
+
+/* Ends a record and closes the handle. In snapshot mode the caller sets the head first. */
+void cs_ring_record(struct cs_ring *ring, size_t size, bool after_gap)
+{
+	if (after_gap)
+		perf_aux_output_flag(&ring->handle, PERF_AUX_FLAG_PARTIAL);
+	/* The reader looks at the head first, and then at the data. */
+	smp_wmb();
+	perf_aux_output_end(&ring->handle, size);
+}
+
+/*
+ * The first record after a gap is flagged. None may ever come, so an empty one
+ * is flagged as soon as the gap opens.
+ *
+ * @final: this is no mere context switch, and the user may be about to read.
+ */
+void cs_ring_close(struct cs_ring *ring, bool final)
+{
+	struct perf_event *event = ring->handle.event;
+
+	if (event && ring->filled) {
+		if (ring->history)
+			cs_history_publish(ring, final);
+		else
+			cs_ring_record(ring, ring->filled, ring->gap);
+		ring->gap = false;
+		ring->flagged = false;
+		if (ring->overrun)
+			perf_aux_output_begin(&ring->handle, event);
+	}
+	ring->gap |= ring->overrun;
+	ring->overrun = false;
+	ring->filled = 0;
+	if (ring->handle.event) {
+		cs_ring_record(ring, 0, ring->gap && !ring->flagged);
+		ring->flagged = ring->gap;
+	}
+}
+
+/* Also finds out how much room the reader has made. A snapshot waits for the close. */
+void cs_ring_publish(struct cs_ring *ring)
+{
+	struct perf_event *event = ring->handle.event;
+
+	if (!event || ring->history)
+		return;
+	cs_ring_close(ring, false);
+	perf_aux_output_begin(&ring->handle, event);
+}

@@ -1,0 +1,245 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/* What all TMCs share, and those with RAM of their own: the ETB and the ETF. */
+#include <linux/mm.h>
+
+#include "tmc.h"
+
+#define TMC_DEVID_KIND		GENMASK(7, 6)
+#define TMC_KIND_ETB		0
+#define TMC_KIND_ETR		1
+#define TMC_KIND_ETF		2
+
+#define TMC_MODE_CIRCULAR	0
+#define TMC_MODE_LINK		2
+
+#define TMC_FFCR_FORMAT		(BIT(0) | BIT(1))
+#define TMC_FFCR_FLUSH		BIT(6)
+#define TMC_FFCR_STOP_ON_FLUSH	BIT(12)
+#define TMC_FFCR_STOPPABLE	(TMC_FFCR_FORMAT | TMC_FFCR_STOP_ON_FLUSH)
+
+/* RSZ has 31 bits of words, but nothing else here counts past 32 bits of bytes. */
+#define TMC_BUFFER_MAX		(U32_MAX & PAGE_MASK)
+
+/* Takes a running TMC to Stopped. StopOnFl has to be set by an earlier write. */
+int tmc_flush(struct cs_device *cs, u32 *status)
+{
+	cs_write(cs, TMC_FFCR, TMC_FFCR_STOPPABLE | TMC_FFCR_FLUSH);
+	return cs_poll(cs, TMC_STS, TMC_STS_READY, TMC_STS_READY, status);
+}
+
+/* Takes it to Disabled, which is immediate from Stopped and drops data otherwise. */
+int tmc_halt(struct cs_device *cs, bool stopped)
+{
+	cs_write(cs, TMC_CTL, 0);
+	return stopped ? 0 : cs_poll(cs, TMC_STS, TMC_STS_READY, TMC_STS_READY, NULL);
+}
+
+void tmc_reset(struct cs_device *cs)
+{
+	if (cs_read(cs, TMC_CTL))
+		tmc_halt(cs, false);
+}
+
+int tmc_enable(struct cs_device *cs)
+{
+	if (tmc_halt(cs, false))
+		return cs_fail(cs, -ETIMEDOUT, "it does not become ready; check its clocks, or reboot");
+	cs_write(cs, TMC_MODE, cs->as_sink ? TMC_MODE_CIRCULAR : TMC_MODE_LINK);
+	cs_write(cs, TMC_FFCR, cs->as_sink ? TMC_FFCR_STOPPABLE : TMC_FFCR_FORMAT);
+	if (cs->as_sink) {
+		cs_write(cs, TMC_TRG, to_tmc(cs)->trigger_count);
+	} else {
+		cs_write(cs, TMC_BUFWM, 0);
+		cs_write(cs, TMC_CTL, 1);
+	}
+	return 0;
+}
+
+static void etf_disable(struct cs_device *cs)
+{
+	if (cs->as_sink)
+		return;
+	cs_write(cs, TMC_FFCR, TMC_FFCR_STOPPABLE);
+	tmc_halt(cs, !tmc_flush(cs, NULL));
+}
+
+static struct cs_buffer *ram_alloc(struct cs_device *cs, size_t size)
+{
+	return cs_buffer_alloc_plain(cs->capacity) ?: ERR_PTR(-ENOMEM);
+}
+
+static void ram_start(struct cs_device *cs, const struct cs_span *span)
+{
+	cs_write(cs, TMC_RWP, 0);
+	cs_write(cs, TMC_RRP, 0);
+	cs_write(cs, TMC_CTL, 1);
+}
+
+/* RRD gives the oldest word first. Each goes where it was in the RAM. */
+static int ram_stop(struct cs_device *cs, struct cs_span *span)
+{
+	__le32 *words = span->buffer->data;
+	size_t at, count;
+	u32 status;
+	int ret;
+
+	span->end = 0;
+	span->wrapped = false;
+	ret = tmc_flush(cs, &status);
+	if (!ret) {
+		to_tmc(cs)->end = cs_read(cs, TMC_RWP);
+		span->end = round_down((u32)to_tmc(cs)->end % span->size, CS_FRAME_SIZE);
+		span->wrapped = status & TMC_STS_FULL;
+
+		at = span->wrapped ? span->end / 4 : 0;
+		for (count = (span->wrapped ? span->size : span->end) / 4; count; count--) {
+			words[at] = cpu_to_le32(cs_read(cs, TMC_RRD));
+			at = (at + 1) % (span->size / 4);
+		}
+	}
+	tmc_halt(cs, !ret);
+	return ret;
+}
+
+/* The pointers are undefined during a capture, so they show as they were at the last stop. */
+int tmc_peek(struct cs_device *cs, unsigned int offset, u32 *value)
+{
+	bool low = offset == TMC_RWP || offset == TMC_RRP;
+	bool high = offset == TMC_RWPHI || offset == TMC_RRPHI;
+
+	if (high && cs->capacity)
+		*value = 0;
+	else if ((low || high) && cs->users)
+		*value = to_tmc(cs)->end >> (high ? 32 : 0);
+	else
+		*value = cs_read(cs, offset);
+	return 0;
+}
+
+static ssize_t buffer_size_show(struct device *dev, struct device_attribute *attr, char *buf)
+{
+	return sysfs_emit(buf, "%#zx\n", to_cs_device(dev)->buffer_size);
+}
+
+static ssize_t buffer_size_store(struct device *dev, struct device_attribute *attr,
+				 const char *buf, size_t size)
+{
+	struct cs_device *cs = to_cs_device(dev);
+	unsigned long value;
+
+	if (cs->capacity)
+		return cs_fail(cs, -EPERM, "the size of its RAM is fixed; use an ETR for more");
+	if (kstrtoul(buf, 0, &value) || !value || !PAGE_ALIGNED(value) || value > TMC_BUFFER_MAX)
+		return cs_fail(cs, -EINVAL,
+			       "that is no buffer size; write a multiple of %lu bytes below 4 GiB",
+			       PAGE_SIZE);
+	WRITE_ONCE(cs->buffer_size, value);
+	return size;
+}
+static DEVICE_ATTR_RW(buffer_size);
+
+static ssize_t trigger_cntr_show(struct device *dev, struct device_attribute *attr, char *buf)
+{
+	return sysfs_emit(buf, "%#x\n", to_tmc(to_cs_device(dev))->trigger_count);
+}
+
+static ssize_t trigger_cntr_store(struct device *dev, struct device_attribute *attr,
+				  const char *buf, size_t size)
+{
+	struct cs_device *cs = to_cs_device(dev);
+
+	if (kstrtou32(buf, 16, &to_tmc(cs)->trigger_count))
+		return cs_fail(cs, -EINVAL, "that is no count; write 32 bits in hexadecimal");
+	return size;
+}
+static DEVICE_ATTR_RW(trigger_cntr);
+
+static struct attribute *tmc_attrs[] = {
+	&dev_attr_buffer_size.attr,
+	&dev_attr_trigger_cntr.attr,
+	NULL
+};
+
+const struct attribute_group tmc_group = { .attrs = tmc_attrs };
+
+static struct attribute *tmc_mgmt_attrs[] = {
+	CS_REG_ATTR(rsz, TMC_RSZ),
+	CS_REG_ATTR(sts, TMC_STS),
+	CS_REG64_ATTR(rrp, TMC_RRP, TMC_RRPHI),
+	CS_REG64_ATTR(rwp, TMC_RWP, TMC_RWPHI),
+	CS_REG_ATTR(trg, TMC_TRG),
+	CS_REG_ATTR(ctl, TMC_CTL),
+	CS_REG_ATTR(ffsr, TMC_FFSR),
+	CS_REG_ATTR(ffcr, TMC_FFCR),
+	CS_REG_ATTR(mode, TMC_MODE),
+	CS_REG_ATTR(pscr, TMC_PSCR),
+	CS_REG_ATTR(devid, CS_DEVID),
+	CS_REG64_ATTR(dba, TMC_DBALO, TMC_DBAHI),
+	CS_REG_ATTR(axictl, TMC_AXICTL),
+	CS_REG_ATTR(authstatus, CS_AUTHSTATUS),
+	NULL
+};
+
+const struct attribute_group tmc_mgmt_group = { .name = "mgmt", .attrs = tmc_mgmt_attrs };
+
+static const struct attribute_group *ram_groups[] = { &tmc_group, &tmc_mgmt_group, NULL };
+
+static const struct cs_sink_ops ram_sink_ops = {
+	.alloc = ram_alloc,
+	.start = ram_start,
+	.stop = ram_stop,
+};
+
+#define RAM_OPS(kind) {			\
+	.name = kind,			\
+	.groups = ram_groups,		\
+	.reset = tmc_reset,		\
+	.enable = tmc_enable,		\
+	.disable = etf_disable,		\
+	.peek = tmc_peek,		\
+	.sink = &ram_sink_ops,		\
+}
+
+static const struct cs_device_ops etb_ops = RAM_OPS("tmc_etb"), etf_ops = RAM_OPS("tmc_etf");
+
+static int tmc_probe(struct cs_device *cs)
+{
+	struct tmc *tmc = to_tmc(cs);
+	unsigned int kind;
+
+	tmc->devid = cs_read(cs, CS_DEVID);
+	kind = FIELD_GET(TMC_DEVID_KIND, tmc->devid);
+	cs->nr_in = 1;
+	if (kind == TMC_KIND_ETR)
+		return tmc_etr_probe(tmc);
+	if (kind != TMC_KIND_ETB && kind != TMC_KIND_ETF)
+		return cs_fail(cs, -ENODEV, "a TMC that streams trace has no driver; use another sink");
+
+	cs->ops = kind == TMC_KIND_ETF ? &etf_ops : &etb_ops;
+	cs->nr_out = kind == TMC_KIND_ETF;
+	cs->capacity = (size_t)cs_read(cs, TMC_RSZ) * 4;
+	cs->buffer_size = cs->capacity;
+	if (cs->capacity < CS_FRAME_SIZE)
+		return cs_fail(cs, -ENODEV, "it reports no RAM; check its reg and its clocks");
+	return cs_register(cs);
+}
+
+static const struct amba_id tmc_ids[] = {
+	CS_ARM_PART(TMC_PART_SOC400),
+	CS_ARM_PART(0x9e8),
+	CS_ARM_PART(0x9e9),
+	CS_ARM_PART(0x9ea),
+	{}
+};
+MODULE_DEVICE_TABLE(amba, tmc_ids);
+
+static struct cs_driver tmc_driver = {
+	.name = "coresight-tmc",
+	.size = sizeof(struct tmc),
+	.amba_ids = tmc_ids,
+	.probe = tmc_probe,
+};
+module_cs_driver(tmc_driver);
+
+MODULE_DESCRIPTION("CoreSight trace: TMC as ETB, ETF and ETR");
+MODULE_LICENSE("GPL");

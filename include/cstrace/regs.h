@@ -1,0 +1,50 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+/* Register access, and the registers that every CoreSight component has. */
+#ifndef CSTRACE_REGS_H
+#define CSTRACE_REGS_H
+
+#include <linux/bitfield.h>
+#include <linux/io.h>
+#include <cstrace/device.h>
+
+#define CS_CLAIMSET	0xfa0
+#define CS_CLAIMCLR	0xfa4
+#define CS_LAR		0xfb0
+#define CS_LSR		0xfb4
+#define CS_AUTHSTATUS	0xfb8
+#define CS_DEVARCH	0xfbc
+#define CS_DEVID	0xfc8
+#define CS_DEVTYPE	0xfcc
+#define CS_PIDR(n)	(0xfe0 + 4 * (n))
+
+#define CS_AUTH_NS_INVASIVE	GENMASK(1, 0)
+#define CS_AUTH_NS_NONINVASIVE	GENMASK(3, 2)
+#define CS_AUTH_DISABLED	2
+#define CS_AUTH_ENABLED		3
+
+static inline u32 cs_read(const struct cs_device *cs, unsigned int offset)
+{
+	return readl_relaxed(cs->base + offset);
+}
+
+static inline void cs_write(const struct cs_device *cs, unsigned int offset, u32 value)
+{
+	writel_relaxed(value, cs->base + offset);
+}
+
+static inline void cs_write64(const struct cs_device *cs, unsigned int offset, u64 value)
+{
+	cs_write(cs, offset, lower_32_bits(value));
+	cs_write(cs, offset + 4, upper_32_bits(value));
+}
+
+/* None of these sleeps or logs. */
+int cs_poll(const struct cs_device *cs, unsigned int offset, u32 mask, u32 wanted, u32 *last);
+void cs_unlock(const struct cs_device *cs);
+void cs_lock(const struct cs_device *cs);
+int cs_claim(const struct cs_device *cs);
+void cs_disclaim(const struct cs_device *cs);
+
+int cs_fail_claimed(const struct cs_device *cs);
+
+#endif

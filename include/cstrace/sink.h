@@ -1,0 +1,106 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+/* What the core asks of a device that stores trace, and the buffers that hold it. */
+#ifndef CSTRACE_SINK_H
+#define CSTRACE_SINK_H
+
+#include <cstrace/device.h>
+
+#define CS_FRAME_SIZE	16
+/* At the start of a frame, this says that the rest is padding. */
+#define CS_NULL_ID_BYTE	0x01
+/* The widest memory word of any sink. */
+#define CS_WORD_MAX	32
+
+/**
+ * struct cs_run - part of a buffer that is contiguous both in memory and on the bus
+ * @offset: where it starts in the buffer
+ * @size: its length
+ * @reach: bytes from its start that are contiguous on the bus, later runs included
+ * @dma: its bus address
+ * @page: its first page
+ */
+struct cs_run {
+	size_t offset;
+	size_t size;
+	size_t reach;
+	dma_addr_t dma;
+	struct page *page;
+};
+
+/**
+ * struct cs_buffer - memory that a sink fills
+ * @data: the CPU's view; read it only through cs_buffer_read()
+ * @size: in bytes
+ * @dev: the device that writes it by DMA, if one does
+ * @runs: its pieces, in order
+ * @nr_runs: how many
+ * @sgt: its mapping, where that is one scatterlist
+ * @table: a back end's own description of it
+ * @release: frees all but this structure and @runs
+ * @in_flight: the sink would not stop, so the memory must never be reused
+ */
+struct cs_buffer {
+	void *data;
+	size_t size;
+	struct device *dev;
+	struct cs_run *runs;
+	size_t nr_runs;
+	struct sg_table *sgt;
+	void *table;
+	void (*release)(struct cs_buffer *buffer);
+	bool in_flight;
+};
+
+/* These return NULL when the memory can't be had. */
+struct cs_buffer *cs_buffer_alloc_plain(size_t size);
+struct cs_buffer *cs_buffer_alloc_flat(struct device *dev, size_t size);
+struct cs_buffer *cs_buffer_alloc_scattered(struct device *dev, size_t size);
+struct cs_buffer *cs_buffer_borrow(struct device *dev, struct page **pages, size_t nr_pages,
+				   void *data);
+void cs_buffer_free(struct cs_buffer *buffer);
+
+dma_addr_t cs_buffer_address(const struct cs_buffer *buffer, size_t offset);
+size_t cs_buffer_reach(const struct cs_buffer *buffer, size_t offset);
+ssize_t cs_buffer_offset(const struct cs_buffer *buffer, dma_addr_t address);
+void *cs_buffer_read(const struct cs_buffer *buffer, size_t offset, size_t size);
+void cs_buffer_wrote(const struct cs_buffer *buffer, size_t offset, size_t size);
+
+/**
+ * struct cs_span - the part of a buffer that a sink fills between a start and a stop
+ * @buffer: set by the core, as are the next two
+ * @offset: where the span starts; 0 unless the buffer is borrowed
+ * @size: its length
+ * @end: set by the sink: where in the span the newest trace ends
+ * @wrapped: set by the sink: older trace was overwritten, and what is left
+ *	of it runs from @end to @size
+ */
+struct cs_span {
+	struct cs_buffer *buffer;
+	size_t offset;
+	size_t size;
+	size_t end;
+	bool wrapped;
+};
+
+/**
+ * struct cs_sink_ops - a sink
+ * @alloc: a buffer of @size bytes, or of the size that the sink needs; may
+ *	sleep, and refuses through cs_fail()
+ * @can_borrow: optional: it can write to any part of a borrowed buffer that
+ *	is contiguous on the bus
+ * @free: optional: undo what @alloc added to the buffer, before it is freed
+ * @start: capture whole frames into a span, going round when it is full
+ * @stop: flush everything upstream, halt, and fill in the span's results;
+ *	-ETIMEDOUT if the flush never ended, -EIO after a bus error
+ *
+ * @start and @stop may run with a scheduler lock held, so they may not log.
+ */
+struct cs_sink_ops {
+	struct cs_buffer *(*alloc)(struct cs_device *cs, size_t size);
+	bool (*can_borrow)(struct cs_device *cs);
+	void (*free)(struct cs_device *cs, struct cs_buffer *buffer);
+	void (*start)(struct cs_device *cs, const struct cs_span *span);
+	int (*stop)(struct cs_device *cs, struct cs_span *span);
+};
+
+#endif

@@ -1,0 +1,19 @@
+# SPDX-License-Identifier: GPL-2.0-only
+# The arm64 programs that tests and benchmarks trace.
+
+WORKLOADS := $(addprefix $(BUILD)/workloads/,calls libwork.so pingpong)
+WORKLOAD_CC := $(BUILDROOT) aarch64-linux-gnu-gcc -O2 -g -Wall -Wextra -Werror
+TEST_NEEDS += workloads
+
+.PHONY: workloads
+workloads: $(WORKLOADS)
+
+$(BUILD)/workloads/calls $(BUILD)/workloads/libwork.so: $(addprefix tests/workloads/,work.c work.h)
+
+$(BUILD)/workloads/libwork.so:
+	@mkdir -p $(@D)
+	$(WORKLOAD_CC) -shared -fPIC -o $@ $(filter %.c,$^)
+
+$(BUILD)/workloads/%: tests/workloads/%.c
+	@mkdir -p $(@D)
+	$(WORKLOAD_CC) -o $@ $(filter %.c,$^)

@@ -1,0 +1,108 @@
+# SPDX-License-Identifier: GPL-2.0-only
+# shellcheck shell=bash
+# Recording on the virtual board, and judging the recordings here with stock
+# perf and OpenCSD. Functions that take a NAME read the files of that name in $SUITE.
+# shellcheck source=tests/lib.sh
+. "$(dirname "${BASH_SOURCE[0]}")/../lib.sh"
+
+VBOARD=$TOP/tools/vboard/vboard
+export VBOARD_NO_PERF_CS=1
+
+oracle() {
+	"$TOP/scripts/buildroot" --with oracles "$@"
+}
+
+# board FUNCTION [VBOARD_OPTION]...: runs a function of the test file on the board,
+# with guest.sh. What it leaves in its directory, and the kernel's log, end up here.
+board() {
+	local root
+	root=$("$VBOARD" "${@:2}" --print guest-root)
+	cp -u "$TOP"/build/workloads/* "$TOP/tests/drivers/guest.sh" .
+	mkdir -p root/tmp
+	ln -sfn "$root/usr" root/usr
+	ln -sfn "$PWD" root/tmp/run
+	declare -f "$1" >"$1.sh"
+	"$VBOARD" --share . --log "$1.log" "${@:2}" -- bash guest.sh "$1"
+}
+
+# decode NAME PERF_SCRIPT_OPTION...
+decode() {
+	oracle perf script -i "$SUITE/$1.data" --symfs "$SUITE/root" "${@:2}"
+}
+
+# branches NAME [PERF_SCRIPT_OPTION]...: "TID FROM_SYMBOL => TO_SYMBOL" for each branch.
+branches() {
+	decode "$1" --itrace=b -F tid,ip,sym,addr "${@:2}" | awk '{ print $1, $3, $4, $6 }'
+}
+
+# calls NAME: "TID COUNT" for each thread that called from call_site, as the workload prints.
+calls() {
+	decode "$1" --itrace=b -F tid,ip,sym --symbols=call_site |
+		awk '$3 == "call_site" { n[$1]++ } END { for (t in n) print t, n[t] }' | sort -n
+}
+
+total_calls() {
+	calls "$1" | awk '{ n += $2 } END { print n + 0 }'
+}
+
+# records NAME: "SIZE FLAGS" for each AUX record, in decimal.
+records() {
+	local size flags
+	oracle perf report -i "$SUITE/$1.data" --no-itrace -D 2>/dev/null |
+		sed -n 's/.*PERF_RECORD_AUX offset: [^ ]* size: \([^ ]*\) flags: \([^ ]*\).*/\1 \2/p' |
+		while read -r size flags; do echo $((size)) $((flags)); done
+}
+
+# gaps NAME: how many records are flagged TRUNCATED or PARTIAL.
+gaps() {
+	records "$1" | awk '$2 % 2 || int($2 / 4) % 2 { n++ } END { print n + 0 }'
+}
+
+bytes_kept() {
+	records "$1" | awk '{ n += $1 } END { print n + 0 }'
+}
+
+# counter NAME COUNTER: one of the board's, over that recording.
+counter() {
+	sed -n "s/.*\"$2\": *\([0-9]*\).*/\1/p" "$SUITE/$1.stats"
+}
+
+# instructions NAME: how many stock perf decodes, rounded down to 500 for each ring and CPU.
+instructions() {
+	echo $((500 * $(decode "$1" --itrace=i500i -F tid | wc -l)))
+}
+
+# kept NAME: instructions decoded for each 100,000 that were executed in the session's scope.
+kept() {
+	echo $((100000 * $(instructions "$1") / $(counter "$1" instructions_in_scope)))
+}
+
+expect_recorded() {
+	[ "$(<"$SUITE/$1.status")" = 0 ] || fail "recording $1 failed: $(<"$SUITE/$1.err")"
+}
+
+# expect_exact NAME: every thread made the calls that it says it did, and nothing is flagged.
+expect_exact() {
+	expect_recorded "$1"
+	expect_at_least "threads of $1" "$(wc -l <"$SUITE/$1.out")" 1
+	expect_eq "gaps in $1" "$(gaps "$1")" 0
+	expect_eq "calls in $1" "$(calls "$1")" "$(sort -n "$SUITE/$1.out")"
+}
+
+# expect_kept NAME: 99.9% or more, and no more than there was.
+expect_kept() {
+	expect_recorded "$1"
+	expect_eq "gaps in $1" "$(gaps "$1")" 0
+	expect_between "kept of 100,000 in $1" "$(kept "$1")" 99900 100000
+}
+
+# expect_refused NAME REGEX: the command failed, and the drivers said why.
+expect_refused() {
+	[ "$(<"$SUITE/$1.status")" != 0 ] || fail "$1 was not refused"
+	expect_match "$SUITE/$1.dmesg" "$2"
+}
+
+# packets NAME: OpenCSD's listing of a recording's packets.
+packets() {
+	oracle perf report -i "$SUITE/$1.data" -D 2>/dev/null | grep -a 'Idx:'
+}

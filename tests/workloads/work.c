@@ -1,0 +1,37 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/* Code whose trace is about as dense as a real program's, and whose calls can be counted. */
+#include "work.h"
+
+#define STEP(name, expression) \
+	static __attribute__((noipa)) unsigned int name(unsigned int x) { return expression; }
+
+STEP(step_add, x + 12345)
+STEP(step_mix, x ^ x >> 7)
+STEP(step_turn, x << 5 | x >> 27)
+STEP(step_flip, ~x)
+
+static __thread unsigned int state = 1;
+
+__attribute__((visibility("hidden"))) void work(void)
+{
+	static unsigned int (* const steps[])(unsigned int) = {
+		step_add, step_mix, step_turn, step_flip
+	};
+	unsigned int x = state;
+	int i;
+
+	for (i = 0; i < 16; i++) {
+		x = x * 1664525 + 1013904223;
+		if (x & 1 << 20)
+			x = steps[x >> 30](x);
+	}
+	state = x;
+}
+
+/* The call has a symbol of its own: an interrupt can hide its target from a decoder. */
+__asm__(".text; .globl make_calls; .type make_calls, %function; .type call_site, %function;"
+	".type after_call, %function;"
+	"make_calls: stp x19, x30, [sp, #-16]!; mov x19, x0; .size make_calls, . - make_calls;"
+	"call_site: bl work; .size call_site, 4;"
+	"after_call: subs x19, x19, #1; b.ne call_site; ldp x19, x30, [sp], #16; ret;"
+	".size after_call, . - after_call");
