@@ -146,34 +146,22 @@ static void platform_shutdown(struct platform_device *pdev)
 	shutdown(&pdev->dev);
 }
 
-int __cs_driver_register(struct cs_driver *driver, struct module *owner, const char *name)
+void cs_driver_prepare(struct cs_driver *driver, struct module *owner)
 {
-	int ret;
-
-	if (driver->amba_ids) {
-		driver->amba.drv.name = driver->name;
-		driver->amba.id_table = driver->amba_ids;
-		driver->amba.probe = amba_probe;
-		driver->amba.remove = amba_remove;
-		driver->amba.shutdown = amba_shutdown;
-		ret = __amba_driver_register(&driver->amba, owner);
-		if (ret)
-			return ret;
-	}
-	if (!driver->of_ids)
-		return 0;
+	driver->amba.drv.name = driver->name;
+	driver->amba.drv.owner = owner;
+	driver->amba.id_table = driver->amba_ids;
+	driver->amba.probe = amba_probe;
+	driver->amba.remove = amba_remove;
+	driver->amba.shutdown = amba_shutdown;
 
 	driver->platform.driver.name = driver->name;
 	driver->platform.driver.of_match_table = driver->of_ids;
 	driver->platform.probe = platform_probe;
 	driver->platform.remove = platform_remove;
 	driver->platform.shutdown = platform_shutdown;
-	ret = __platform_driver_register(&driver->platform, owner, name);
-	if (ret && driver->amba_ids)
-		amba_driver_unregister(&driver->amba);
-	return ret;
 }
-EXPORT_SYMBOL_GPL(__cs_driver_register);
+EXPORT_SYMBOL_GPL(cs_driver_prepare);
 
 void cs_driver_unregister(struct cs_driver *driver)
 {

@@ -13,7 +13,6 @@
 #include <linux/hrtimer.h>
 #include <linux/mmzone.h>
 #include <linux/perf_event.h>
-#include <linux/platform_device.h>
 #include <linux/version.h>
 
 #if LINUX_VERSION_CODE < KERNEL_VERSION(6, 1, 0)
@@ -55,15 +54,6 @@
 #else
 #define CS_PLATFORM_REMOVE(name, fn) \
 	static void name(struct platform_device *pdev) { fn(&pdev->dev); }
-#endif
-
-#if LINUX_VERSION_CODE < KERNEL_VERSION(6, 10, 0)
-#define __amba_driver_register(amba, module) \
-	((amba)->drv.owner = (module), amba_driver_register(amba))
-#endif
-
-#if LINUX_VERSION_CODE < KERNEL_VERSION(7, 2, 0)
-#define __platform_driver_register(driver, module, name) __platform_driver_register(driver, module)
 #endif
 
 #if LINUX_VERSION_CODE < KERNEL_VERSION(6, 13, 0)

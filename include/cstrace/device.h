@@ -159,9 +159,24 @@ struct cs_driver {
 #define CS_ARM_PART(part)	{ .id = 0xbb000 | (part), .mask = 0xfffff }
 #define CS_PART(cs)		((cs)->variant & 0xfff)
 
-int __cs_driver_register(struct cs_driver *driver, struct module *owner, const char *name);
+void cs_driver_prepare(struct cs_driver *driver, struct module *owner);
 void cs_driver_unregister(struct cs_driver *driver);
-#define cs_driver_register(driver) __cs_driver_register(driver, THIS_MODULE, KBUILD_MODNAME)
+
+/* Inline, because the buses take the owner from the module that calls them. */
+static inline int cs_driver_register(struct cs_driver *driver)
+{
+	int ret;
+
+	cs_driver_prepare(driver, THIS_MODULE);
+	ret = driver->amba_ids ? amba_driver_register(&driver->amba) : 0;
+	if (ret || !driver->of_ids)
+		return ret;
+	ret = platform_driver_register(&driver->platform);
+	if (ret && driver->amba_ids)
+		amba_driver_unregister(&driver->amba);
+	return ret;
+}
+
 #define module_cs_driver(driver) \
 	module_driver(driver, cs_driver_register, cs_driver_unregister)
 
