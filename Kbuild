@@ -32,3 +32,6 @@ cstrace-tmc-y := $(addprefix drivers/sinks/,tmc.o tmc-etr.o tmc-sg.o)
 
 obj-$(CONFIG_CSTRACE_TSGEN) += cstrace-tsgen.o
 cstrace-tsgen-y := drivers/helpers/tsgen.o
+
+# Further drivers each bring a file that adds their module.
+include $(wildcard $(cstrace_top)drivers/*/*.kbuild)
