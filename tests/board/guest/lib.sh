@@ -24,6 +24,7 @@ etm() {
 }
 
 # symbol NAME: sets first and last to the addresses of its instructions.
+# shellcheck disable=SC2034 # for the caller
 symbol() {
 	local size
 	read -r first size _ < <(grep " $1\$" symbols)

@@ -48,6 +48,7 @@ fetch_kernel() {
 }
 
 # Sets release, kdir and kernel_image.
+# shellcheck disable=SC2034 # for the launcher
 prepare_kernel() {
 	[ -e "$kernel_root/release" ] || locked "kernel-$series" fetch_kernel
 	"$TOP/scripts/buildroot" --with kernel true

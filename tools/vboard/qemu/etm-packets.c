@@ -177,7 +177,8 @@ void packet_address(Packets *p, uint64_t address)
 /* The core is always non-secure and in AArch64, and its VMID is 0. */
 static void put_context(Packets *p, const PacketContext *context)
 {
-    put(p, context->with_id << 7 | context->with_vmid << 6 | 0x30 | context->el);
+    put(p, context->with_id << 7 | context->with_vmid << 6 | 0x30 |
+           context->el);
     if (context->with_vmid) {
         put(p, 0);
     }

@@ -2,8 +2,8 @@
  * The resources of an ETMv4.0 trace unit, and the ViewInst function
  * (Arm IHI 0064)
  *
- * Comparators act in the cycle of their instruction. Counters, the sequencer and
- * the single-shot control act one cycle later. No external input is wired.
+ * Comparators act in the cycle of their instruction. Counters, the sequencer
+ * and the single-shot control act one cycle later. No external input is wired.
  *
  * SPDX-License-Identifier: GPL-2.0-only
  */
@@ -25,7 +25,7 @@ enum {
 #define RESOURCE(first, n) BIT_ULL((first) + (n))
 #define RESOURCES(first, mask) ((uint64_t)(mask) << (first))
 
-#define EVENT_TRUE 1
+#define EVERY_CYCLE (R_TRCCNTCTLR_RLDSELF_MASK | 1)
 #define EVENT_PAIR 0x80
 
 static EtmSelector decode_selector(Etm *e, unsigned n)
@@ -35,8 +35,9 @@ static EtmSelector decode_selector(Etm *e, unsigned n)
 
     if (n >= 2) {
         control = etm_setting(e, R_TRCRSCTLR + n);
-        selector.resources = RESOURCES(FIELD_EX32(control, TRCRSCTLR, GROUP) * 8,
-                                       FIELD_EX32(control, TRCRSCTLR, SELECT));
+        selector.resources =
+            RESOURCES(FIELD_EX32(control, TRCRSCTLR, GROUP) * 8,
+                      FIELD_EX32(control, TRCRSCTLR, SELECT));
         selector.invert = FIELD_EX32(control, TRCRSCTLR, INV);
         e->resources.used |= selector.resources;
     }
@@ -60,8 +61,10 @@ static EtmEvent decode_event(Etm *e, uint8_t event)
 
 static inline bool fires(const EtmEvent *event, uint64_t active)
 {
-    return (!!(active & event->a.resources) != event->a.invert &&
-            !!(active & event->b.resources) != event->b.invert) != event->invert;
+    bool a = !!(active & event->a.resources) != event->a.invert;
+    bool b = !!(active & event->b.resources) != event->b.invert;
+
+    return (a && b) != event->invert;
 }
 
 static void decode_counter(Etm *e, unsigned n)
@@ -122,7 +125,7 @@ static void find_ticker(Etm *e, uint64_t others)
 
     r->ticker = -1;
     for (unsigned n = 0; n < ETM_COUNTERS; n++) {
-        if (e->regs[R_TRCCNTCTLR + n] == (R_TRCCNTCTLR_RLDSELF_MASK | EVENT_TRUE) &&
+        if (e->regs[R_TRCCNTCTLR + n] == EVERY_CYCLE &&
             !(e->regs[R_TRCTSCTLR] & EVENT_PAIR) && !r->timestamp.a.invert &&
             r->timestamp.a.resources == RESOURCE(COUNTER, n) &&
             !(others & RESOURCE(COUNTER, n)) && !r->counters[1].chained) {
@@ -350,7 +353,8 @@ static void step_sequencer(Etm *e, uint64_t active)
            fires(&r->forward[*state], active)) {
         ++*state;
     }
-    while (*state && *state <= before && !fires(&r->forward[*state - 1], active) &&
+    while (*state && *state <= before &&
+           !fires(&r->forward[*state - 1], active) &&
            fires(&r->backward[*state - 1], active)) {
         --*state;
     }
@@ -378,8 +382,7 @@ static bool signal_events(Etm *e, uint64_t active)
     unsigned events = 0;
 
     if (fires(&r->timestamp, active)) {
-        e->trace.timestamp_request = MAX(e->trace.timestamp_request,
-                                         TIMESTAMP_SOON);
+        etm_request_timestamp(&e->trace, TIMESTAMP_SOON);
     }
     for (unsigned left = r->traced_events; left; left &= left - 1) {
         events |= fires(&r->events[ctz32(left)], active) << ctz32(left);
@@ -428,7 +431,7 @@ static void tick(Etm *e, uint32_t cycles)
         return;
     }
     *value = reload - (cycles - *value - 1) % (reload + 1);
-    e->trace.timestamp_request = MAX(e->trace.timestamp_request, TIMESTAMP_SOON);
+    etm_request_timestamp(&e->trace, TIMESTAMP_SOON);
 }
 
 int etm_resources_run(Etm *e, const Run *run)

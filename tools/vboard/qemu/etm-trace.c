@@ -46,11 +46,6 @@ static void measure_link(Etm *e)
                            etm_running_units());
 }
 
-static void request_timestamp(EtmTrace *t, TimestampRequest request)
-{
-    t->timestamp_request = MAX(t->timestamp_request, request);
-}
-
 static void synchronise(Etm *e)
 {
     EtmTrace *t = &e->trace;
@@ -60,7 +55,7 @@ static void synchronise(Etm *e)
     packet_sync(&t->packets, CONFIG(e, CCI) ? e->regs[R_TRCCCCTLR] : 0);
     t->need_address = t->need_context = true;
     t->return_count = 0;
-    request_timestamp(t, TIMESTAMP_NOW);
+    etm_request_timestamp(t, TIMESTAMP_NOW);
 }
 
 static uint32_t uncounted_cycles(const EtmTrace *t)
@@ -139,7 +134,8 @@ static void put_position(Etm *e, const Run *run, uint64_t pc)
 
 static void push_return(EtmTrace *t, const Run *run)
 {
-    t->returns[++t->return_top % ETM_RETURN_STACK] = run->start + 4 * run->count;
+    t->returns[++t->return_top % ETM_RETURN_STACK] =
+        run->start + 4 * run->count;
     t->return_count = MIN(t->return_count + 1, ETM_RETURN_STACK);
 }
 
@@ -170,7 +166,8 @@ static void put_waypoint(Etm *e, const Run *run)
     }
     with_target = CONFIG(e, BB) && etm_broadcasts(e, run);
     if (run->end == RUN_INDIRECT_BRANCH || run->end == RUN_RETURN) {
-        with_target = with_target || !CONFIG(e, RS) || !pop_return(t, run->next);
+        with_target = with_target || !CONFIG(e, RS) ||
+                      !pop_return(t, run->next);
     } else if (run->end == RUN_CALL || run->end == RUN_INDIRECT_CALL) {
         with_target |= run->end == RUN_INDIRECT_CALL;
         push_return(t, run);
@@ -266,8 +263,8 @@ static void trace_run(Etm *e, const Run *run)
     t->cycle += run->count;
     t->drained = MIN(t->drained + run->count * t->rate, t->room);
     if (run->end >= RUN_ISB) {
-        request_timestamp(t, run->end == RUN_ISB ? TIMESTAMP_SOON
-                                                 : TIMESTAMP_NOW);
+        etm_request_timestamp(t, run->end == RUN_ISB ? TIMESTAMP_SOON
+                                                     : TIMESTAMP_NOW);
     }
 
     first = etm_resources_run(e, run);

@@ -182,6 +182,11 @@ void etm_resources_start(Etm *e);
 int etm_resources_run(Etm *e, const Run *run);
 bool etm_broadcasts(Etm *e, const Run *run);
 
+static inline void etm_request_timestamp(EtmTrace *t, TimestampRequest request)
+{
+    t->timestamp_request = MAX(t->timestamp_request, request);
+}
+
 void etm_trace_start(Etm *e);
 void etm_trace_catch_up(Etm *e);
 void etm_trace_flush(Etm *e);

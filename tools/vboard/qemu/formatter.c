@@ -1,9 +1,9 @@
 /*
  * The CoreSight trace formatter (Arm IHI 0029)
  *
- * An even byte of a frame is a new ID if its bit 0 is set. Otherwise it is data,
- * whose own bit 0 goes to the last byte. There, the bit of an ID says that one
- * more byte belongs to the source before it.
+ * An even byte of a frame is a new ID if its bit 0 is set. Otherwise it is
+ * data, whose own bit 0 goes to the last byte. There, the bit of an ID says
+ * that one more byte belongs to the source before it.
  *
  * SPDX-License-Identifier: GPL-2.0-only
  */

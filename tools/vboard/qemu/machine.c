@@ -183,14 +183,14 @@ static void board_class_init(ObjectClass *class, void *data)
 
 void board_register(const Board *board)
 {
-    TypeInfo *info = g_new(TypeInfo, 1);
-
-    *info = (TypeInfo) {
-        .name = g_strconcat(board->name, TYPE_MACHINE_SUFFIX, NULL),
+    g_autofree char *name = g_strconcat(board->name, TYPE_MACHINE_SUFFIX, NULL);
+    const TypeInfo info = {
+        .name = name,
         .parent = TYPE_MACHINE,
         .class_size = sizeof(BoardClass),
         .class_init = board_class_init,
         .class_data = (void *)board,
     };
-    type_register_static(info);
+
+    type_register_static(&info);
 }

@@ -2,9 +2,9 @@
  * Follows a core's execution
  *
  * Before a waypoint instruction, translated code notes its kind and place. The
- * start of the next block, or an exception, shows where it led, and ends the run.
- * A run's length follows from its addresses, so it is exact however often QEMU
- * splits or restarts a block.
+ * start of the next block, or an exception, shows where it led, and ends the
+ * run. A run's length follows from its addresses, so it is exact however often
+ * QEMU splits or restarts a block.
  *
  * SPDX-License-Identifier: GPL-2.0-only
  */
@@ -90,8 +90,10 @@ void probe_gen_a64(uint32_t insn, unsigned offset)
     RunEnd end = a64_waypoint(insn);
 
     if (end) {
-        tcg_gen_st_i32(tcg_constant_i32(end | offset << R_WAYPOINT_OFFSET_SHIFT),
-                       tcg_env, offsetof(CPUARMState, probe_waypoint));
+        uint32_t waypoint = FIELD_DP32(end, WAYPOINT, OFFSET, offset);
+
+        tcg_gen_st_i32(tcg_constant_i32(waypoint), tcg_env,
+                       offsetof(CPUARMState, probe_waypoint));
     }
 }
 

@@ -42,7 +42,8 @@ static void serve(CPUARMState *env, const ARMCPRegInfo *info, uint64_t address)
     switch (request.operation) {
     case SERVICE_READ_COUNTERS:
         json = counters_json();
-        copy(env, request.data, json, MIN(strlen(json) + 1, request.size), true);
+        copy(env, request.data, json, MIN(strlen(json) + 1, request.size),
+             true);
         break;
     case SERVICE_RESET_COUNTERS:
         counters_reset();

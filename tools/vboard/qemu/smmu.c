@@ -308,7 +308,8 @@ void smmu_create(hwaddr base, qemu_irq irq)
     smmu.irq_update = qemu_bh_new(update_irq, NULL);
     smmu.regs[R_CR0] = R_CR0_CLIENTPD_MASK;
     /* Stage 1 and stream matching with 15-bit IDs; no AArch32 tables, no ATS */
-    smmu.regs[R_IDR0] = BIT(30) | BIT(27) | BIT(26) | BIT(25) | 15 << 9 | GROUPS;
+    smmu.regs[R_IDR0] = BIT(30) | BIT(27) | BIT(26) | BIT(25) |
+                        15 << 9 | GROUPS;
     /* 16 pages of global registers */
     smmu.regs[R_IDR1] = 3 << 28 | BANKS;
     /* The 4 KiB granule, with 48 bits in and out */

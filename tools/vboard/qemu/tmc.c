@@ -227,7 +227,8 @@ static void use_system_memory(Tmc *t)
     m->size = (uint64_t)t->rsz * 4;
     m->scatter_gather = FIELD_EX32(t->axictl, AXICTL, SCATTER_GATHER);
     m->error = false;
-    require(t, m->size && m->size % (m->scatter_gather ? 4096 : FRAME_SIZE) == 0,
+    require(t, m->size &&
+            m->size % (m->scatter_gather ? 4096 : FRAME_SIZE) == 0,
             "RSZ 0x%x is no whole number of %s", t->rsz,
             m->scatter_gather ? "pages" : "frames");
     require(t, m->base % (m->scatter_gather ? 4 : FRAME_SIZE) == 0,
@@ -274,7 +275,8 @@ static void write_ffcr(Tmc *t, uint32_t value)
 {
     bool flush = FIELD_EX32(value, FFCR, FLUSH_MAN) && t->state == RUNNING;
 
-    require(t, t->state == DISABLED || !FIELD_EX32(value ^ t->ffcr, FFCR, FORMAT),
+    require(t, t->state == DISABLED ||
+            !FIELD_EX32(value ^ t->ffcr, FFCR, FORMAT),
             "FFCR.EnFt or EnTI changed while %s", state_names[t->state]);
     require(t, !flush || !FIELD_EX32(value & ~t->ffcr, FFCR, STOP_ON_FL),
             "FFCR.StopOnFl and FlushMan set in one write");

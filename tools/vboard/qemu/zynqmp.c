@@ -1,8 +1,8 @@
 /*
  * The Zynq UltraScale+ MPSoC
  *
- * Its trace fabric is at the real addresses. The UARTs and virtio transports are
- * the virtual board's own.
+ * Its trace fabric is at the real addresses. The UARTs and virtio transports
+ * are the virtual board's own.
  *
  * SPDX-License-Identifier: GPL-2.0-only
  */
