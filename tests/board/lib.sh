@@ -28,6 +28,7 @@ make_share() {
 	cp "$HERE"/guest/* share
 	ln -s "$(vboard --print guest-root)/usr" usr
 	ln -s share/.debug .debug
+	ln -s share tmp
 }
 
 # Leaves exercise.ko in the directory $1.
@@ -55,11 +56,18 @@ perf_script() {
 	oracle perf script -i "$SUITE/share/$1.data" --symfs "$SUITE" "${@:2}" 2>perf.err
 }
 
-# Prints how many calls each of the workload's functions made, by stock perf.
+# Prints how many calls the workload's functions made, by stock perf. It counts by
+# address, since perf labels a call that an interrupt follows as the interrupt.
 perf_calls() {
 	perf_script "$1" --itrace=be -F flags,ip,sym >branches
 	expect_no_match branches 'instruction trace error'
-	awk '$1 == "call" { n[$3]++ } END { print n["walk"], n["outer"] + n["descend"], n["trap"] }' branches
+	awk '$1 == "call" { caller[$2] = $3 }
+		{ taken[$(NF - 1)]++ }
+		END {
+			for (site in caller)
+				n[caller[site]] += taken[site]
+			print n["walk"], n["outer"] + n["descend"], n["trap"]
+		}' branches
 }
 
 expect_exact_calls() {

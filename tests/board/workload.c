@@ -4,9 +4,10 @@
  *
  * Each thread calls outer() ROUNDS times. Each round takes a pseudo-random way
  * through indirect calls, deep recursion and system calls. The program prints
- * how often it called each function.
+ * how often it called each function. A lone thread runs ahead of all others.
  */
 #include <pthread.h>
+#include <sched.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <sys/syscall.h>
@@ -76,6 +77,8 @@ int main(int argc, char **argv)
 	if (argc < 2 || count < 1 || count > MAX_THREADS)
 		return 2;
 	rounds = atol(argv[1]);
+	if (count == 1 && sched_setscheduler(0, SCHED_FIFO, &(struct sched_param) { 1 }))
+		return 1;
 	for (long i = 1; i < count; i++)
 		if (pthread_create(&threads[i], NULL, walk, &calls[i]))
 			return 1;
