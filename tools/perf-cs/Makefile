@@ -8,7 +8,8 @@ PROGRAM ?= $(O)/perf-cs
 CFLAGS ?= -O2 -g
 CLANG_TIDY ?= clang-tidy-19
 
-LANGUAGE := -std=gnu11 -D_GNU_SOURCE -D_FILE_OFFSET_BITS=64 -DHAVE_DECL_BASENAME=1 -I. -pthread
+LANGUAGE := -std=gnu11 -D_GNU_SOURCE -D_FILE_OFFSET_BITS=64 -DHAVE_DECL_BASENAME=1 -I. \
+	-I../../include -pthread
 WARNINGS := -Wall -Wextra -Wshadow -Wmissing-prototypes -Wno-unused-parameter \
 	-Wno-missing-field-initializers -Werror
 LIBS := -lopencsd_c_api -lopencsd -lstdc++ -ldw -lelf -lzstd -lz -llzma -lbz2 \
@@ -34,4 +35,4 @@ $(O)/%.tidy: %.c .clang-tidy $(wildcard */*.h)
 	$(CLANG_TIDY) --quiet $< -- $(LANGUAGE) >$@.log 2>&1 || { cat $@.log; false; }
 	mv $@.log $@
 
--include $(OBJECTS:.o=.d)
+-include $(OBJECTS:.o=.d) $(wildcard */*.mk)

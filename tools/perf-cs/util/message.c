@@ -14,7 +14,8 @@ int failure_status = EXIT_FAILURE;
 static bool progress_shown;
 static u64 progress_due;
 
-static __printf(2, 0) void say(const char *prefix, const char *format, va_list args)
+__printf(2, 0)
+static void say(const char *prefix, const char *format, va_list args)
 {
 	char *text = xvasprintf(format, args);
 

@@ -22,8 +22,8 @@ typedef uint64_t u64;
 typedef int32_t s32;
 typedef int64_t s64;
 
-#define __printf(string, first)	__attribute__((__format__(__printf__, string, first)))
-#define __noreturn		__attribute__((__noreturn__))
+#define __printf(string, first)	ATTRIBUTE_PRINTF(string, first)
+#define __noreturn		ATTRIBUTE_NORETURN
 #define __constructor		__attribute__((__constructor__))
 #define likely(x)		__builtin_expect(!!(x), 1)
 #define unlikely(x)		__builtin_expect(!!(x), 0)
@@ -37,7 +37,7 @@ typedef int64_t s64;
 /* Bits high:low of a register. */
 static inline u64 bits(u64 value, int high, int low)
 {
-	return (value >> low) & (~0ULL >> (63 - high + low));
+	return (value >> low) & (~0ULL >> ((63 - high + low) & 63));
 }
 
 static inline u16 le16(const void *p)
@@ -70,12 +70,12 @@ static inline bool starts_with(const char *text, const char *prefix)
 }
 
 /* A growing array; all zeros is an empty one. Growing moves the elements. */
-#define VEC(type) struct { typeof(type) *at; size_t count, room; }
+#define DECLARE_VEC(type) struct { typeof(type) *at; size_t count, room; }
 
 void *vec_grow(void *at, size_t *room, size_t wanted, size_t size);
 
 #define vec_reserve(v, wanted) ({						\
-	if (unlikely((wanted) > (v)->room))					\
+	if (unlikely((wanted) > (v)->room || !(v)->at))				\
 		(v)->at = vec_grow((v)->at, &(v)->room, wanted, sizeof(*(v)->at)); \
 })
 /* Appends a zeroed element and points at it. */
@@ -85,7 +85,7 @@ void *vec_grow(void *at, size_t *room, size_t wanted, size_t size);
 })
 #define vec_push(v, value) ({ *vec_add(v) = (value); })
 #define vec_for_each(p, v) \
-	for (typeof((v)->at) (p) = (v)->at; (p) && (p) < (v)->at + (v)->count; (p)++)
+	for (typeof(&*(v)->at) (p) = (v)->at; (p) && (p) < (v)->at + (v)->count; (p)++)
 #define vec_sort(v, compare) ({							\
 	if ((v)->count)								\
 		qsort((v)->at, (v)->count, sizeof(*(v)->at), compare);		\

@@ -1,0 +1,101 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/* The table of blocks. Finding an A64 block takes no lock; making one does. */
+#include <pthread.h>
+#include <uthash.h>
+
+#include "code/block.h"
+
+/* No compiler writes so long a run; an image of padding could. */
+#define MAX_BLOCK_SIZE	BIT(24)
+#define T32_FIRST_WIDE	0xe800
+/* All of a block but the padding at its end. */
+#define KEY_SIZE	(offsetof(struct block, conditional) + sizeof(bool))
+
+struct exact_block {
+	u32 range;
+	UT_hash_handle hh;
+};
+
+struct block *blocks;
+u32 *block_links;
+
+static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
+static struct exact_block *exact_blocks;
+static u32 next_block = FIRST_BLOCK;
+
+void blocks_init(void)
+{
+	if (blocks)
+		return;
+	blocks = sparse_alloc(MAX_BLOCKS * sizeof(*blocks));
+	block_links = sparse_alloc(2 * MAX_BLOCKS * sizeof(*block_links));
+}
+
+u32 block_count(void)
+{
+	return __atomic_load_n(&next_block, __ATOMIC_ACQUIRE);
+}
+
+static u32 add_block(const struct block *block)
+{
+	if (next_block == MAX_BLOCKS)
+		die("the trace runs through more than %s blocks of code: record less at a time",
+		    grouped(MAX_BLOCKS));
+	block->image->ran = true;
+	memcpy(&blocks[next_block], block, sizeof(*block));
+	return 2 * __atomic_fetch_add(&next_block, 1, __ATOMIC_RELEASE);
+}
+
+static u32 decode_block(struct image *image, u64 address, int flavour)
+{
+	struct block block = { address, image, .kind = BLOCK_CUT_OFF, .last_size = A64_SIZE };
+	const u8 *code;
+
+	while (block.size < MAX_BLOCK_SIZE &&
+	       (code = image_bytes(image, block_end(&block), A64_SIZE))) {
+		block.size += A64_SIZE;
+		block.instructions++;
+		if (a64_waypoint(le32(code), flavour, &block))
+			break;
+	}
+	return block.size ? add_block(&block) : 0;
+}
+
+u32 block_at(struct image *image, struct segment *segment, u64 address, int flavour)
+{
+	u32 *index = __atomic_load_n(&segment->blocks[flavour], __ATOMIC_ACQUIRE);
+	u64 slot = (address - segment->start) / A64_SIZE;
+	u32 range = index ? __atomic_load_n(&index[slot], __ATOMIC_ACQUIRE) : 0;
+
+	if (likely(range))
+		return range;
+	pthread_mutex_lock(&lock);
+	index = segment->blocks[flavour] ?: sparse_alloc(segment->size + A64_SIZE);
+	range = index[slot] ?: decode_block(image, address, flavour);
+	__atomic_store_n(&index[slot], range, __ATOMIC_RELEASE);
+	__atomic_store_n(&segment->blocks[flavour], index, __ATOMIC_RELEASE);
+	pthread_mutex_unlock(&lock);
+	return range;
+}
+
+u32 block_exactly(const struct block *block)
+{
+	struct exact_block *exact;
+
+	pthread_mutex_lock(&lock);
+	HASH_FIND(hh, exact_blocks, block, KEY_SIZE, exact);
+	if (!exact) {
+		exact = xmalloc(sizeof(*exact));
+		exact->range = add_block(block);
+		HASH_ADD_KEYPTR(hh, exact_blocks, range_block(exact->range), KEY_SIZE, exact);
+	}
+	pthread_mutex_unlock(&lock);
+	return exact->range;
+}
+
+u32 instruction_size(const struct block *block, u64 address)
+{
+	const u8 *code = block->isa == ISA_T32 ? image_bytes(block->image, address, 2) : NULL;
+
+	return code && le16(code) < T32_FIRST_WIDE ? 2 : 4;
+}

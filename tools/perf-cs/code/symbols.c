@@ -1,0 +1,250 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/* An image's functions: from symbols, the PLT, kallsyms and, when stripped, unwind tables. */
+#include <dwarf.h>
+#include <gelf.h>
+#include <libiberty/demangle.h>
+
+#include "code/image.h"
+
+#define NAME_LIMIT		4096
+#define RANK_LABEL		100
+#define RANK_NAMELESS		200
+#define A64_PLT_HEADER		32
+#define A32_PLT_HEADER		20
+
+/* A function with no size reaches to the next. */
+static struct function *add(struct image *image, u64 start, u64 size, const char *symbol, u8 rank)
+{
+	struct function *function = vec_add(&image->functions);
+
+	*function = (struct function){ start, start + size, image, symbol, .rank = rank };
+	if (symbol) {
+		function->rank += 4 * MIN(strspn(symbol, "_"), 4);
+		function->stub = starts_with(symbol, "_dl_runtime_resolve");
+	}
+	return function;
+}
+
+static void add_symbol_table(struct image *image, Elf *elf, const char *table)
+{
+	Elf_Scn *section = elf_section(elf, table);
+	Elf_Data *data = elf_getdata(section, NULL);
+	GElf_Shdr header;
+	GElf_Sym symbol;
+
+	if (!data || !gelf_getshdr(section, &header))
+		return;
+	for (int i = 0; gelf_getsym(data, i, &symbol); i++) {
+		const char *name = elf_strptr(elf, header.sh_link, symbol.st_name);
+		int type = GELF_ST_TYPE(symbol.st_info), binding = GELF_ST_BIND(symbol.st_info);
+		u8 rank = binding == STB_GLOBAL ? 0 : binding == STB_WEAK ? 1 : 2;
+
+		if (!name || !*name || *name == '$' || symbol.st_shndx == SHN_UNDEF ||
+		    symbol.st_shndx == SHN_ABS || !image_segment(image, symbol.st_value))
+			continue;
+		/* Bit 0 marks Thumb code. */
+		if (type == STT_FUNC || type == STT_GNU_IFUNC)
+			add(image, symbol.st_value & ~1ULL, symbol.st_size, name, rank);
+		else if (type == STT_NOTYPE)
+			add(image, symbol.st_value, symbol.st_size, name, RANK_LABEL + rank);
+	}
+}
+
+static const char *plt_name(Elf *elf, const GElf_Shdr *relocations, u64 info)
+{
+	Elf_Scn *symbols = elf_getscn(elf, relocations->sh_link);
+	const char *name = NULL;
+	GElf_Shdr header;
+	GElf_Sym symbol;
+
+	if (gelf_getshdr(symbols, &header) &&
+	    gelf_getsym(elf_getdata(symbols, NULL), GELF_R_SYM(info), &symbol))
+		name = elf_strptr(elf, header.sh_link, symbol.st_name);
+	return xasprintf("%s@plt", name && *name ? name : "ifunc");
+}
+
+/* The PLT is a header, if any entry is bound lazily, and a stub for each relocation. */
+static void add_plt(struct image *image)
+{
+	Elf *elf = image->elf;
+	Elf_Scn *section = elf_section(elf, ".rela.plt") ?: elf_section(elf, ".rel.plt");
+	Elf_Data *data = elf_getdata(section, NULL);
+	u64 skip = 0, stride, start;
+	GElf_Shdr plt, relocations;
+	DECLARE_VEC(u64) slots = {};
+	GElf_Rela rela = {};
+	GElf_Rel rel = {};
+
+	if (!data || !gelf_getshdr(section, &relocations) ||
+	    !gelf_getshdr(elf_section(elf, ".plt"), &plt))
+		return;
+	for (int i = 0; gelf_getrela(data, i, &rela) || gelf_getrel(data, i, &rel); i++) {
+		u64 info = data->d_type == ELF_T_RELA ? rela.r_info : rel.r_info;
+
+		if (GELF_R_TYPE(info) == R_AARCH64_JUMP_SLOT)
+			skip = A64_PLT_HEADER;
+		else if (GELF_R_TYPE(info) == R_ARM_JUMP_SLOT)
+			skip = A32_PLT_HEADER;
+		if (GELF_R_TYPE(info) != R_AARCH64_TLSDESC)
+			vec_push(&slots, info);
+	}
+	if (slots.count && plt.sh_size > skip) {
+		/* A trampoline for thread-local storage may follow the stubs. */
+		bool trampoline = relocations.sh_size > slots.count * relocations.sh_entsize &&
+				  plt.sh_size >= skip + 16 * slots.count + A64_PLT_HEADER;
+
+		stride = (plt.sh_size - skip - trampoline * A64_PLT_HEADER) / slots.count & ~3ULL;
+		start = plt.sh_addr + skip;
+		if (skip)
+			add(image, plt.sh_addr, skip, "resolve@plt", 0)->stub = true;
+		vec_for_each(info, &slots) {
+			add(image, start, stride, plt_name(elf, &relocations, *info), 0)->stub = true;
+			start += stride;
+		}
+	}
+	free(slots.at);
+}
+
+/* .eh_frame_hdr lists where each function starts, and stripping keeps it. */
+static void add_unwind_table(struct image *image)
+{
+	static const u8 usual[] = { 1, DW_EH_PE_pcrel | DW_EH_PE_sdata4, DW_EH_PE_udata4,
+				    DW_EH_PE_datarel | DW_EH_PE_sdata4 };
+	Elf_Scn *section = elf_section(image->elf, ".eh_frame_hdr");
+	Elf_Data *data = elf_rawdata(section, NULL);
+	GElf_Shdr header;
+
+	if (!data || data->d_size < 12 || memcmp(data->d_buf, usual, sizeof(usual)) != 0 ||
+	    !gelf_getshdr(section, &header))
+		return;
+	for (size_t at = 12; at + 8 <= data->d_size; at += 8)
+		add(image, header.sh_addr + (s32)le32((u8 *)data->d_buf + at), 0, NULL,
+		    RANK_NAMELESS);
+}
+
+static void add_kallsyms(struct image *image)
+{
+	char *text = read_text("%s", image->kallsyms), *line;
+
+	if (!text)
+		warn("the kernel has no symbols: cannot read %s: %m", image->kallsyms);
+	while ((line = strsep(&text, "\n"))) {
+		char *rest;
+		u64 address = strtoull(line, &rest, 16);
+
+		if (strlen(rest) < 4 || !strchr("tTwW", rest[1]) || rest[3] == '$' ||
+		    !image_segment(image, address))
+			continue;
+		rest[3 + strcspn(rest + 3, " \t\r")] = 0;
+		add(image, address, 0, rest + 3, rest[1] == 'T' ? 0 : 2);
+	}
+}
+
+static int compare_candidates(const void *left, const void *right)
+{
+	const struct function *a = left, *b = right;
+
+	if (a->start != b->start || a->rank != b->rank || !a->symbol || !b->symbol)
+		return COMPARE(a->start, b->start) ?: COMPARE(a->rank, b->rank);
+	return COMPARE(strlen(a->symbol), strlen(b->symbol)) ?: strcmp(a->symbol, b->symbol);
+}
+
+/* Drops aliases and the labels inside a function, and gives each function an end. */
+static void make_disjoint(struct image *image)
+{
+	struct function *kept = NULL;
+
+	vec_sort(&image->functions, compare_candidates);
+	vec_for_each(function, &image->functions) {
+		if (kept && (function->start == kept->start ||
+			     (function->start < kept->end && function->rank >= RANK_LABEL)))
+			continue;
+		if (kept && (kept->end <= kept->start || kept->end > function->start))
+			kept->end = function->start;
+		kept = kept ? kept + 1 : image->functions.at;
+		*kept = *function;
+	}
+	if (!kept)
+		return;
+	if (kept->end <= kept->start) {
+		const struct segment *segment = image_segment(image, kept->start);
+
+		kept->end = segment ? segment->start + segment->size : kept->start;
+	}
+	image->functions.count = kept + 1 - image->functions.at;
+}
+
+void image_load_functions(struct image *image)
+{
+	if (image->has_functions)
+		return;
+	image->has_functions = true;
+	if (image->kallsyms) {
+		add_kallsyms(image);
+	} else if (image->elf) {
+		add_symbol_table(image, elf_section(image->elf, ".symtab") ? image->elf :
+					image_debug_file(image), ".symtab");
+		add_symbol_table(image, image->elf, ".dynsym");
+		add_plt(image);
+		add_unwind_table(image);
+	}
+	make_disjoint(image);
+}
+
+struct function *image_function(struct image *image, u64 address, u64 *end)
+{
+	struct function *function;
+	size_t rank;
+
+	image_load_functions(image);
+	rank = vec_rank(&image->functions, start, address);
+	function = rank ? &image->functions.at[rank - 1] : NULL;
+	if (function && address < function->end) {
+		if (end)
+			*end = function->end;
+		return function;
+	}
+	if (end)
+		*end = rank < image->functions.count ? image->functions.at[rank].start : UINT64_MAX;
+	return &image->unknown;
+}
+
+static char *spell(const struct function *function)
+{
+	const char *image = function->image->name, *suffix;
+	char *bare, *plain, *name;
+
+	if (function == &function->image->unknown)
+		return *image == '[' ? xstrdup(image) : xasprintf("[%s]", image);
+	if (!function->symbol)
+		return xasprintf("%s+0x%" PRIx64, image, function->start);
+	/* Of "@plt" and a symbol version, keep only the first. */
+	suffix = strchrnul(function->symbol, '@');
+	bare = xstrndup(function->symbol, suffix - function->symbol);
+	plain = cplus_demangle(bare, DMGL_AUTO);
+	name = concat(plain ?: bare, strcmp(suffix, "@plt") ? "" : suffix, NULL);
+	free(plain);
+	free(bare);
+	return name;
+}
+
+const char *function_name(struct function *function)
+{
+	if (!function->name) {
+		char *name = spell(function);
+
+		function->name = printable(name, NAME_LIMIT);
+		free(name);
+	}
+	return function->name;
+}
+
+int image_compare(const struct image *a, const struct image *b)
+{
+	return a == b ? 0 : strcmp(a->path, b->path) ?: strcmp(a->build_id, b->build_id);
+}
+
+int function_compare(const struct function *a, const struct function *b)
+{
+	return image_compare(a->image, b->image) ?: COMPARE(a->start, b->start);
+}

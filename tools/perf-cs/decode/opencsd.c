@@ -1,0 +1,262 @@
+// SPDX-License-Identifier: GPL-2.0-only
+#include <opencsd/c_api/opencsd_c_api.h>
+
+#include "decode/opencsd.h"
+
+struct opencsd {
+	dcd_tree_handle_t tree;
+	const struct unit *unit;
+	struct locator *locator;
+	struct flow *flow;
+	u32 index;
+	bool started, told_gap;
+};
+
+static u32 read_code(const void *context, ocsd_vaddr_t address, ocsd_mem_space_acc_t world,
+		     u32 size, u8 *out)
+{
+	const struct opencsd *decoder = context;
+	struct locator *locator = decoder->locator;
+	const struct view *view;
+	const u8 *code;
+
+	if (!locator->has_context || locator->world != world)
+		locator_set_context(locator, locator->level, world, decoder->flow);
+	view = locator_find(locator, address);
+	code = view->segment ? image_bytes(view->image, address - view->bias, size) : NULL;
+	if (!code)
+		return 0;
+	memcpy(out, code, size);
+	return size;
+}
+
+static u8 kind_of(const ocsd_generic_trace_elem *element)
+{
+	bool direct = element->last_i_type == OCSD_INSTR_BR;
+
+	if (!direct && element->last_i_type != OCSD_INSTR_BR_INDIRECT)
+		return BLOCK_PLAIN;
+	switch (element->last_i_subtype) {
+	case OCSD_S_INSTR_BR_LINK:
+		return direct ? BLOCK_CALL : BLOCK_INDIRECT_CALL;
+	case OCSD_S_INSTR_V8_RET:
+	case OCSD_S_INSTR_V7_IMPLIED_RET:
+		return BLOCK_RETURN;
+	case OCSD_S_INSTR_V8_ERET:
+		return BLOCK_EXCEPTION_RETURN;
+	default:
+		return direct ? BLOCK_JUMP : BLOCK_INDIRECT_JUMP;
+	}
+}
+
+static void add_range(struct opencsd *decoder, const ocsd_generic_trace_elem *element)
+{
+	const struct view *view = locator_find(decoder->locator, element->st_addr);
+	struct block block = {
+		.start = element->st_addr - view->bias,
+		.image = view->image,
+		.size = element->en_addr - element->st_addr,
+		.instructions = element->num_instr_range,
+		.kind = kind_of(element),
+		.isa = element->isa == ocsd_isa_aarch64 ? ISA_A64 :
+		       element->isa == ocsd_isa_thumb2 ? ISA_T32 : ISA_A32,
+		.last_size = element->last_instr_sz,
+		.conditional = element->last_instr_cond,
+	};
+	struct flow *flow = decoder->flow;
+
+	/* ETMv3 traces the condition of any instruction; only a branch's matters here. */
+	block.conditional &= block.kind != BLOCK_PLAIN;
+	locator_tell_bias(decoder->locator, flow);
+	vec_push(&flow->ranges, block_exactly(&block) | element->last_instr_exec);
+	decoder->told_gap = false;
+}
+
+static void change_context(struct opencsd *decoder, const ocsd_pe_context *context)
+{
+	struct locator *locator = decoder->locator;
+	bool by_vmid = unit_names_thread_by_vmid(decoder->unit);
+
+	if (by_vmid ? context->vmid_valid : context->ctxt_id_valid) {
+		locator->has_id = true;
+		locator->id = by_vmid ? context->vmid : context->context_id;
+		/* On Armv7, the low byte is the ASID. */
+		if (decoder->unit->protocol < PROTOCOL_ETM4)
+			locator->id >>= 8;
+	}
+	locator_set_context(locator, context->el_valid ? context->exception_level & 3 : 0,
+			    locator->world ?: ALL_WORLDS, decoder->flow);
+}
+
+static void add_message(struct flow *flow, const ocsd_generic_trace_elem *element)
+{
+	const ocsd_swt_info_t *info = &element->sw_trace_info;
+	struct event *event;
+	u64 payload = 0;
+
+	if (info->swt_has_timestamp)
+		flow_add(flow, EVENT_TIME)->value = element->timestamp;
+	event = flow_add(flow, EVENT_SOFTWARE);
+	event->number = (u32)info->swt_master_id << 16 | info->swt_channel_id;
+	event->size = MIN(info->swt_payload_pkt_bitsize, 64);
+	if (element->ptr_extended_data)
+		memcpy(&payload, element->ptr_extended_data, (event->size + 7) / 8);
+	event->value = payload;
+}
+
+static void add_gap(struct opencsd *decoder, enum gap_cause cause)
+{
+	if (!decoder->told_gap)
+		flow_add(decoder->flow, EVENT_GAP)->number = cause;
+	decoder->told_gap = true;
+}
+
+static ocsd_datapath_resp_t take_element(const void *context, ocsd_trc_index_t index, u8 id,
+					 const ocsd_generic_trace_elem *element)
+{
+	struct opencsd *decoder = (struct opencsd *)context;
+	struct flow *flow = decoder->flow;
+
+	switch (element->elem_type) {
+	case OCSD_GEN_TRC_ELEM_INSTR_RANGE:
+		add_range(decoder, element);
+		break;
+	case OCSD_GEN_TRC_ELEM_PE_CONTEXT:
+		change_context(decoder, &element->context);
+		break;
+	case OCSD_GEN_TRC_ELEM_NO_SYNC:
+		if (element->unsync_eot_info > UNSYNC_RESET_DECODER)
+			add_gap(decoder, element->unsync_eot_info <= UNSYNC_DISCARD ? GAP_OVERFLOW :
+										      GAP_BAD_PACKET);
+		break;
+	case OCSD_GEN_TRC_ELEM_TRACE_ON:
+		if (element->trace_on_reason == TRACE_ON_OVERFLOW)
+			add_gap(decoder, GAP_OVERFLOW);
+		flow_add(flow, EVENT_TRACE_ON);
+		break;
+	case OCSD_GEN_TRC_ELEM_I_RANGE_NOPATH:
+	case OCSD_GEN_TRC_ELEM_ADDR_UNKNOWN:
+		flow_add(flow, EVENT_TRACE_ON);
+		break;
+	case OCSD_GEN_TRC_ELEM_ADDR_NACC:
+		flow_no_code(flow, locator_find(decoder->locator, element->st_addr),
+			     element->st_addr, 1);
+		break;
+	case OCSD_GEN_TRC_ELEM_EXCEPTION:
+		locator_exception(decoder->locator, element->exception_number,
+				  element->excep_ret_addr ? element->en_addr : 0, flow);
+		break;
+	case OCSD_GEN_TRC_ELEM_EXCEPTION_RET:
+		if (element->isa != ocsd_isa_aarch64)
+			flow_add(flow, EVENT_EXCEPTION_RETURN);
+		break;
+	case OCSD_GEN_TRC_ELEM_TIMESTAMP:
+		flow_add(flow, EVENT_TIME)->value = element->timestamp;
+		break;
+	case OCSD_GEN_TRC_ELEM_EVENT:
+		if (element->trace_event.ev_type == EVENT_NUMBERED)
+			flow_add(flow, EVENT_MARK)->number = element->trace_event.ev_number;
+		break;
+	case OCSD_GEN_TRC_ELEM_SWTRACE:
+		add_message(flow, element);
+		break;
+	default:
+		break;
+	}
+	return OCSD_RESP_CONT;
+}
+
+static ocsd_err_t add_decoder(dcd_tree_handle_t tree, const struct unit *unit)
+{
+	const u32 *r = unit->regs;
+	ocsd_arch_version_t arch = unit->core.arch;
+	ocsd_core_profile_t profile = unit->core.profile;
+	ocsd_etmv3_cfg etm3 = { r[REG_IDR0], r[REG_CONFIG], r[REG_CCER], 1, arch, profile };
+	ocsd_ptm_cfg ptm = { r[REG_IDR0], r[REG_CONFIG], r[REG_CCER], 1, arch, profile };
+	ocsd_etmv4_cfg etm4 = { r[REG_IDR0], r[REG_IDR1], r[REG_IDR2], r[REG_IDR8],
+				.reg_configr = r[REG_CONFIG], 1, arch, profile };
+	ocsd_ete_cfg ete = { r[REG_IDR0], r[REG_IDR1], r[REG_IDR2], r[REG_IDR8], r[REG_DEVARCH],
+			     r[REG_CONFIG], 1, arch, profile };
+	ocsd_stm_cfg stm = { r[REG_CONFIG], 0x10000, 0xff };
+	const struct {
+		const char *name;
+		const void *config;
+	} decoders[] = {
+		[PROTOCOL_ETM3] = { OCSD_BUILTIN_DCD_ETMV3, &etm3 },
+		[PROTOCOL_PTM] = { OCSD_BUILTIN_DCD_PTM, &ptm },
+		[PROTOCOL_ETM4] = { OCSD_BUILTIN_DCD_ETMV4I, &etm4 },
+		[PROTOCOL_ETE] = { OCSD_BUILTIN_DCD_ETE, &ete },
+		[PROTOCOL_STM] = { OCSD_BUILTIN_DCD_STM, &stm },
+	};
+	u8 id;
+
+	return ocsd_dt_create_decoder(tree, decoders[unit->protocol].name,
+				      OCSD_CREATE_FLG_FULL_DECODER, decoders[unit->protocol].config,
+				      &id);
+}
+
+struct opencsd *opencsd_new(const struct unit *unit, struct locator *locator)
+{
+	struct opencsd *decoder = xmalloc(sizeof(*decoder));
+	dcd_tree_handle_t tree = ocsd_create_dcd_tree(OCSD_TRC_SRC_SINGLE, 0);
+	ocsd_err_t error = tree ? add_decoder(tree, unit) : OCSD_ERR_MEM;
+	char reason[256];
+
+	*decoder = (struct opencsd){ tree, unit, locator };
+	error = error ?: ocsd_dt_set_gen_elem_outfn(tree, take_element, decoder);
+	error = error ?: ocsd_dt_add_callback_mem_acc(tree, 0, UINT64_MAX, OCSD_MEM_SPACE_ANY,
+						      read_code, decoder);
+	/* Its cache would outlive a change of mappings. */
+	error = error ?: ocsd_dt_set_mem_acc_cacheing(tree, false, 0, 0);
+	if (!error)
+		return decoder;
+	ocsd_err_str(error, reason, sizeof(reason));
+	warn("trace ID %#x is left out: OpenCSD refuses its settings: %s", unit->trace_id, reason);
+	opencsd_free(decoder);
+	return NULL;
+}
+
+static ocsd_datapath_resp_t operate(struct opencsd *decoder, ocsd_datapath_op_t operation)
+{
+	return ocsd_dt_process_data(decoder->tree, operation, decoder->index, 0, NULL, NULL);
+}
+
+void opencsd_feed(struct opencsd *decoder, const u8 *bytes, size_t size, struct flow *flow)
+{
+	decoder->flow = flow;
+	/* Each protocol's sync starts with one of these. */
+	if (size && !decoder->started && *bytes != (decoder->unit->protocol == PROTOCOL_STM ? 0xff : 0))
+		add_gap(decoder, GAP_NO_SYNC);
+	decoder->started |= !!size;
+	while (size) {
+		u32 used = 0;
+		ocsd_datapath_resp_t answer = ocsd_dt_process_data(decoder->tree, OCSD_OP_DATA,
+								   decoder->index, size, bytes,
+								   &used);
+
+		if (OCSD_DATA_RESP_IS_FATAL(answer) || !used) {
+			add_gap(decoder, GAP_BAD_PACKET);
+			operate(decoder, OCSD_OP_RESET);
+		}
+		used = MIN(MAX(used, 1), size);
+		decoder->index += used;
+		bytes += used;
+		size -= used;
+	}
+}
+
+void opencsd_finish(struct opencsd *decoder, struct flow *flow)
+{
+	decoder->flow = flow;
+	decoder->told_gap = true;
+	operate(decoder, OCSD_OP_EOT);
+	operate(decoder, OCSD_OP_RESET);
+	decoder->told_gap = true;
+}
+
+void opencsd_free(struct opencsd *decoder)
+{
+	if (decoder && decoder->tree)
+		ocsd_destroy_dcd_tree(decoder->tree);
+	free(decoder);
+}

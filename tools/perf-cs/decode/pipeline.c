@@ -1,0 +1,135 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/* Runs batches through their three steps. Each thread takes whichever step is due. */
+#include <pthread.h>
+
+#include "decode/batch.h"
+
+struct slot {
+	struct batch batch;
+	bool decoded;
+};
+
+struct pipeline {
+	const struct run *run;
+	struct reader *reader;
+	struct delivery *delivery;
+	struct slot *slots;
+	size_t slot_count;
+
+	pthread_mutex_t lock;	/* guards what follows, and each slot's flag */
+	pthread_cond_t changed;
+	u64 read, delivered;
+	bool reading, delivering, ended, abandoned;
+};
+
+static void deliver(struct pipeline *pipeline, struct slot *slot)
+{
+	bool wanted = !pipeline->abandoned;
+
+	pipeline->delivering = true;
+	pthread_mutex_unlock(&pipeline->lock);
+	if (wanted)
+		delivery_take(pipeline->delivery, &slot->batch);
+	pthread_mutex_lock(&pipeline->lock);
+	pipeline->abandoned = pipeline->run->sink->done;
+	pipeline->delivering = false;
+	pipeline->delivered++;
+	slot->decoded = false;
+}
+
+static void read_and_decode(struct pipeline *pipeline, struct slot *slot)
+{
+	struct batch *batch = &slot->batch;
+	bool found = !pipeline->abandoned;
+
+	pipeline->reading = true;
+	pthread_mutex_unlock(&pipeline->lock);
+	found = found && reader_fill(pipeline->reader, batch);
+	pthread_mutex_lock(&pipeline->lock);
+	pipeline->reading = false;
+	pipeline->ended = !found;
+	if (!found)
+		return;
+	pipeline->read++;
+	pthread_cond_signal(&pipeline->changed);
+	pthread_mutex_unlock(&pipeline->lock);
+	for (size_t i = 0; i < batch->lane_count; i++)
+		lane_decode_body(pipeline->run, batch, batch->lanes[i]);
+	pthread_mutex_lock(&pipeline->lock);
+	slot->decoded = true;
+}
+
+static void *work(void *argument)
+{
+	struct pipeline *pipeline = argument;
+
+	pthread_mutex_lock(&pipeline->lock);
+	while (!pipeline->ended || pipeline->delivered < pipeline->read) {
+		struct slot *due = &pipeline->slots[pipeline->delivered % pipeline->slot_count];
+
+		if (due->decoded && !pipeline->delivering) {
+			deliver(pipeline, due);
+		} else if (!pipeline->ended && !pipeline->reading &&
+			   pipeline->read - pipeline->delivered < pipeline->slot_count) {
+			read_and_decode(pipeline,
+					&pipeline->slots[pipeline->read % pipeline->slot_count]);
+		} else {
+			pthread_cond_wait(&pipeline->changed, &pipeline->lock);
+			continue;
+		}
+		pthread_cond_broadcast(&pipeline->changed);
+	}
+	pthread_mutex_unlock(&pipeline->lock);
+	return NULL;
+}
+
+void run_pipeline(const struct run *run)
+{
+	size_t jobs = run->options->jobs, started = 0;
+	struct pipeline pipeline = {
+		run, reader_new(run), delivery_new(run), .slot_count = jobs > 1 ? jobs + 2 : 1,
+		.lock = PTHREAD_MUTEX_INITIALIZER, .changed = PTHREAD_COND_INITIALIZER,
+	};
+	pthread_t *threads = xcalloc(jobs, sizeof(*threads));
+
+	pipeline.slots = xcalloc(pipeline.slot_count, sizeof(*pipeline.slots));
+	while (started + 1 < jobs && !pthread_create(&threads[started], NULL, work, &pipeline))
+		started++;
+	work(&pipeline);
+	while (started)
+		pthread_join(threads[--started], NULL);
+	delivery_finish(pipeline.delivery);
+	reader_free(pipeline.reader);
+	for (size_t i = 0; i < pipeline.slot_count; i++)
+		batch_release(&pipeline.slots[i].batch);
+	free(pipeline.slots);
+	free(threads);
+}
+
+void decode_input(const struct input *input, const struct decode_options *options, struct sink *sink,
+		  struct totals *totals)
+{
+	struct run run = { input, options, sink, totals };
+
+	blocks_init();
+	if (sink->wants_time)
+		clock_calibrate(&run);
+	totals->clock = run.clock.description;
+	totals->missing_bytes += input->missing_bytes;
+	totals->damaged |= input->damaged;
+	run_pipeline(&run);
+}
+
+const char *gap_cause_text(enum gap_cause cause)
+{
+	static const char *const texts[GAP_CAUSES] = {
+		[GAP_LOST] = "the driver lost trace",
+		[GAP_WRAPPED] = "the buffer wrapped",
+		[GAP_MISSING] = "the file lacks trace",
+		[GAP_OVERFLOW] = "the trace unit overflowed",
+		[GAP_NO_SYNC] = "trace began between syncs",
+		[GAP_BAD_PACKET] = "a packet was invalid",
+	};
+
+	return texts[cause];
+}

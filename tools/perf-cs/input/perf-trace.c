@@ -1,0 +1,438 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/*
+ * The records that hold trace. The kernel's AUX records say which bytes of a
+ * ring are trace, and perf's AUXTRACE records are chunks copied from a ring.
+ * A piece is what the two have in common.
+ */
+#include "input/perf.h"
+
+#define AUXTRACE_CS_ETM		3
+#define AUX_FLAG_RAW		0x100
+#define MAGIC_ETM3		0x3030303030303030ULL
+#define MAGIC_ETM4		0x4040404040404040ULL
+#define MAGIC_ETE		0x5050505050505050ULL
+#define TS_SOURCE_VIRTUAL	1
+#define MAX_UNITS		8192
+#define THREAD_RING		BIT(32)
+
+struct aux {
+	struct stamp stamp;
+	u64 start, size;
+	u32 flags, tid;
+	int cpu;
+};
+
+struct chunk {
+	u64 ring;		/* a CPU, or THREAD_RING and a thread */
+	u64 start, size;	/* in the ring, not wrapped */
+	u64 offset;		/* in the file */
+	struct stamp stamp;
+};
+
+struct hardware_id {
+	int cpu;
+	u8 trace_id;
+	u32 sink;
+};
+
+/* What is known of each unit while pieces are made. */
+struct route {
+	u32 sink;
+	bool announced;
+	struct bus *framed, *raw;
+};
+
+struct assembly {
+	struct perf_reader *reader;
+	struct route *routes;
+	struct bus *shared;
+	u64 started;
+	u8 gap;			/* to go before the next piece */
+};
+
+/* Returns how many words a unit takes, or 0 if it is malformed. */
+static size_t read_unit(struct input *input, const u8 *words, size_t left, u64 version)
+{
+	static const u8 etm3[] = { REG_CONFIG, REG_TRACE_ID, REG_CCER, REG_IDR0 };
+	static const u8 etm4[] = { REG_CONFIG, REG_TRACE_ID, REG_IDR0, REG_IDR1, REG_IDR2,
+				   REG_IDR8 };
+	size_t head = version ? 3 : 2, count, last;
+	u32 regs[UNIT_REGISTERS] = {};
+	const u8 *values;
+	struct unit *unit;
+	bool old;
+
+	if (left < head || input->units.count == MAX_UNITS)
+		return 0;
+	old = le64(words) == MAGIC_ETM3;
+	values = words + 8 * head;
+	count = version ? MIN(le64(words + 16), left) : old ? 4 : 7;
+	last = old ? 4 : le64(words) == MAGIC_ETE ? 8 : 7;
+	if (count > left - head || count < (old ? 4 : 7) ||
+	    (!old && le64(words) != MAGIC_ETM4 && le64(words) != MAGIC_ETE))
+		return 0;
+	for (size_t i = 0; i < (old ? sizeof(etm3) : sizeof(etm4)); i++)
+		regs[old ? etm3[i] : etm4[i]] = le64(values + 8 * i);
+	if (last == 8 && count >= 8)
+		regs[REG_DEVARCH] = le64(values + 8 * 7);
+	unit = input_add_unit(input, old ? PROTOCOL_ETM3 : PROTOCOL_ETM4, regs,
+			      le64(words + 8) & 0xffff);
+	unit->system_time = !old && count > last && le64(values + 8 * last) == TS_SOURCE_VIRTUAL;
+	return head + count;
+}
+
+static bool info_record(struct perf_reader *reader, const struct record *record)
+{
+	const u8 *words = record->body + 8;
+	size_t left = record->size / 8, used = 3;
+	u64 version;
+
+	if (left-- < 1 + used)
+		return false;
+	if (le32(record->body) != AUXTRACE_CS_ETM)
+		die("%s holds hardware trace of another kind: perf-cs reads that of cs_etm",
+		    reader->input->path);
+	version = le64(words);
+	reader->snapshot_mode = le64(words + 16);
+	for (u32 cpus = le32(words + 8); cpus && used; cpus--) {
+		words += 8 * used;
+		left -= used;
+		used = read_unit(reader->input, words, left, version);
+	}
+	return used;
+}
+
+static void time_conversion_record(struct time_conversion *conversion, const struct record *record)
+{
+	const u8 *body = record->body;
+	bool long_form = record->size >= 42;
+
+	if (long_form && !body[40])
+		return;
+	*conversion = (struct time_conversion){ le64(body) & 63, le64(body + 8), le64(body + 16),
+						0, UINT64_MAX };
+	if (long_form && body[41]) {
+		conversion->cycles = le64(body + 24);
+		conversion->mask = le64(body + 32);
+	}
+}
+
+bool trace_record(struct perf_reader *reader, const struct record *record)
+{
+	const u8 *body = record->body;
+	struct aux *aux;
+
+	switch (record->type) {
+	case RECORD_AUXTRACE_INFO:
+		return info_record(reader, record);
+	case RECORD_TIME_CONV:
+		if (record->size < 24)
+			return false;
+		time_conversion_record(&reader->input->conversion, record);
+		break;
+	case PERF_RECORD_LOST:
+		reader->lost_records++;
+		break;
+	case PERF_RECORD_ITRACE_START:
+		if (!reader->started.place)
+			reader->started = record->stamp;
+		reader->started.time = MIN(reader->started.time, record->stamp.time);
+		break;
+	case PERF_RECORD_AUX_OUTPUT_HW_ID:
+		if (record->size < 8)
+			return false;
+		*vec_add(&reader->hardware_ids) = (struct hardware_id){
+			record->cpu, bits(le64(body), 6, 0),
+			bits(le64(body), 59, 56) ? bits(le64(body), 39, 8) : 0,
+		};
+		break;
+	case PERF_RECORD_AUX:
+		if (record->size < 24 || le64(body) >> 62 || le64(body + 8) >> 48)
+			return false;
+		aux = vec_add(&reader->auxes);
+		*aux = (struct aux){ record->stamp, le64(body), le64(body + 8), le64(body + 16),
+				     record->tid, record->cpu };
+		if (aux->flags & PERF_AUX_FLAG_OVERWRITE) {
+			aux->size = MIN(aux->size, aux->start);
+			aux->start -= aux->size;
+		}
+		break;
+	}
+	return true;
+}
+
+static u64 ring_of(int cpu, u32 tid)
+{
+	return cpu >= 0 ? (u64)cpu : THREAD_RING | tid;
+}
+
+void trace_chunk(struct perf_reader *reader, const struct record *record, u64 offset, u64 size)
+{
+	*vec_add(&reader->chunks) = (struct chunk){
+		ring_of(le32(record->body + 32), le32(record->body + 28)),
+		bits(le64(record->body + 8), 61, 0), size, offset, record->stamp,
+	};
+}
+
+static int compare_chunks(const void *left, const void *right)
+{
+	const struct chunk *a = left, *b = right;
+
+	return COMPARE(a->ring, b->ring) ?: COMPARE(a->start, b->start) ?:
+	       COMPARE(a->offset, b->offset);
+}
+
+static int compare_auxes(const void *left, const void *right)
+{
+	const struct aux *a = left, *b = right;
+
+	return COMPARE(a->stamp.time, b->stamp.time) ?: COMPARE(a->stamp.place, b->stamp.place);
+}
+
+/* Chunks overlap by their padding, and where two snapshots hold the same bytes. */
+static void trim_chunks(struct perf_reader *reader)
+{
+	vec_sort(&reader->chunks, compare_chunks);
+	for (size_t i = 1; i < reader->chunks.count; i++) {
+		struct chunk *chunk = &reader->chunks.at[i - 1];
+
+		if (chunk->ring == chunk[1].ring)
+			chunk->size = MIN(chunk->size, chunk[1].start - chunk->start);
+	}
+}
+
+/* The first chunk of a ring that ends after start, or the place where it would be. */
+static const struct chunk *find_chunk(const struct perf_reader *reader, u64 ring, u64 start)
+{
+	size_t low = 0, high = reader->chunks.count;
+
+	while (low < high) {
+		const struct chunk *middle = &reader->chunks.at[(low + high) / 2];
+
+		if (middle->ring < ring ||
+		    (middle->ring == ring && middle->start + middle->size <= start))
+			low = (low + high) / 2 + 1;
+		else
+			high = (low + high) / 2;
+	}
+	return reader->chunks.at + low;
+}
+
+static size_t unit_of_cpu(const struct input *input, int cpu)
+{
+	if (cpu >= 0 && (size_t)cpu < input->units.count && input->units.at[cpu]->cpu == cpu)
+		return cpu;
+	vec_for_each(unit, &input->units)
+		if ((*unit)->cpu == cpu)
+			return (*unit)->index;
+	return input->units.count;
+}
+
+static void plug_in(struct bus *bus, struct unit *unit)
+{
+	if (unit->trace_id && !bus->units[unit->trace_id])
+		bus->units[unit->trace_id] = unit;
+}
+
+/* The IDs that the driver announces come before perf's guesses, and hold within one sink. */
+static void make_buses(struct assembly *assembly)
+{
+	struct input *input = assembly->reader->input;
+	struct route *routes = xcalloc(input->units.count + 1, sizeof(*routes));
+
+	assembly->routes = routes;
+	assembly->shared = bus_new(FRAMING_MEMORY);
+	vec_for_each(id, &assembly->reader->hardware_ids) {
+		size_t index = unit_of_cpu(input, id->cpu);
+
+		if (index == input->units.count)
+			continue;
+		input->units.at[index]->trace_id = id->trace_id;
+		routes[index] = (struct route){ id->sink, true };
+	}
+	for (size_t i = 0; i < input->units.count; i++) {
+		size_t first = 0;
+
+		if (routes[i].announced)
+			plug_in(assembly->shared, input->units.at[i]);
+		if (!routes[i].sink)
+			continue;
+		while (routes[first].sink != routes[i].sink)
+			first++;
+		routes[i].framed = routes[first].framed ?: bus_new(FRAMING_MEMORY);
+		plug_in(routes[i].framed, input->units.at[i]);
+	}
+	vec_for_each(unit, &input->units)
+		plug_in(assembly->shared, *unit);
+}
+
+static struct bus *bus_of(struct assembly *assembly, const struct aux *aux)
+{
+	const struct input *input = assembly->reader->input;
+	size_t index = unit_of_cpu(input, aux->cpu);
+	struct route *route;
+
+	if (!(aux->flags & AUX_FLAG_RAW))
+		return assembly->routes[index].framed ?: assembly->shared;
+	index %= input->units.count;
+	route = &assembly->routes[index];
+	if (!route->raw) {
+		route->raw = bus_new(FRAMING_NONE);
+		route->raw->units[0] = input->units.at[index];
+	}
+	return route->raw;
+}
+
+static void add_piece(struct assembly *assembly, struct piece *piece, u64 offset, u64 size)
+{
+	piece->offset = offset;
+	piece->size = size;
+	piece->gap_before = assembly->gap;
+	assembly->gap = GAP_NONE;
+	vec_push(&assembly->reader->input->pieces, *piece);
+}
+
+static void note_absent(struct assembly *assembly, u64 size)
+{
+	if (!size)
+		return;
+	assembly->gap = assembly->reader->snapshot_mode ? GAP_WRAPPED : GAP_MISSING;
+	assembly->reader->input->missing_bytes += size;
+}
+
+static void add_pieces(struct assembly *assembly, const struct aux *aux)
+{
+	struct perf_reader *reader = assembly->reader;
+	const struct chunk *first = reader->chunks.at, *after = first + reader->chunks.count;
+	struct piece piece = { .bus = bus_of(assembly, aux), .fd = reader->fd, .tid = aux->tid };
+	u64 ring = first->ring == after[-1].ring && (first->ring & THREAD_RING) ? first->ring :
+		   ring_of(first->ring & THREAD_RING ? -1 : MAX(aux->cpu, 0), aux->tid);
+	u64 at = aux->start, end = at + aux->size;
+
+	piece.window = (struct window){ piece.bus->last_time ?: assembly->started, aux->stamp.time };
+	piece.window.start = MIN(piece.window.start, piece.window.end);
+	if (aux->size)
+		piece.bus->last_time = aux->stamp.time;
+	if ((ring & THREAD_RING) && piece.tid == NO_TID)
+		piece.tid = ring;
+	if (aux->flags & PERF_AUX_FLAG_PARTIAL)
+		assembly->gap = GAP_LOST;
+	for (const struct chunk *chunk = find_chunk(reader, ring, at);
+	     chunk < after && chunk->ring == ring && chunk->start < end; chunk++) {
+		u64 from = MAX(at, chunk->start), to = MIN(end, chunk->start + chunk->size);
+
+		if (piece.bus->framing == FRAMING_MEMORY)
+			from += (aux->start - from) % FRAME_SIZE;
+		if (from >= to)
+			continue;
+		note_absent(assembly, from - at);
+		add_piece(assembly, &piece, chunk->offset + from - chunk->start, to - from);
+		at = to;
+	}
+	note_absent(assembly, end - at);
+	if (!(aux->flags & PERF_AUX_FLAG_TRUNCATED))
+		return;
+	if (aux->size && at == end)
+		reader->input->pieces.at[reader->input->pieces.count - 1].gap_after = GAP_LOST;
+	else
+		assembly->gap = GAP_LOST;
+}
+
+/* Trace whose AUX record was lost is a gap, and the file shows it only as bytes left over. */
+static void find_unclaimed(struct perf_reader *reader)
+{
+	u64 copied = 0, claimed = 0;
+
+	vec_for_each(chunk, &reader->chunks)
+		copied += chunk->size;
+	vec_for_each(piece, &reader->input->pieces)
+		claimed += piece->size;
+	warn("%s lacks some of perf's records, so trace or mappings may be missing; %s",
+	     reader->input->path, "if the file is whole, give perf a larger ring with -m");
+	if (copied <= claimed + 8 * reader->chunks.count || !reader->input->pieces.count)
+		return;
+	reader->input->missing_bytes += copied - claimed;
+	reader->input->pieces.at[reader->input->pieces.count - 1].gap_after = GAP_MISSING;
+}
+
+/* The piece before a change is followed in order too: the system calls may begin in it. */
+static void mark_contested(struct perf_reader *reader)
+{
+	struct piece *pieces = reader->input->pieces.at;
+
+	for (size_t i = 0; i < reader->input->pieces.count; i++) {
+		size_t before = vec_rank(&reader->contested, time, pieces[i].window.start);
+		size_t by_end = vec_rank(&reader->contested, time, pieces[i].window.end);
+
+		if (before == by_end)
+			continue;
+		pieces[i].window.contested = true;
+		pieces[i - !!i].window.contested = true;
+	}
+}
+
+static void check_usable(const struct perf_reader *reader)
+{
+	const char *path = reader->input->path;
+	u64 announced = 0;
+
+	if (!reader->input->units.count)
+		die("%s %s: record with 'perf-cs record' or 'perf record -e cs_etm//'", path,
+		    reader->input->damaged ? "has lost the settings of its trace units" :
+					     "is not a recording of CoreSight trace");
+	if (reader->chunks.count)
+		return;
+	vec_for_each(aux, &reader->auxes)
+		announced += aux->size;
+	if (announced)
+		die("%s announces %s of trace but holds none: %s", path, in_bytes(announced),
+		    reader->snapshot_mode ? "no snapshot was taken; send SIGUSR2, or use -Se" :
+					    "the recorder stopped before it copied the trace");
+	die("%s holds no trace: the sink delivered nothing; 'perf-cs doctor' tells why", path);
+}
+
+/* Old kernels wrote no AUX records for cs_etm; each chunk then stands for itself. */
+static void invent_auxes(struct perf_reader *reader)
+{
+	vec_for_each(chunk, &reader->chunks) {
+		bool thread = chunk->ring & THREAD_RING;
+
+		*vec_add(&reader->auxes) = (struct aux){
+			{ FOREVER, chunk->stamp.place }, chunk->start, chunk->size, 0,
+			thread ? (u32)chunk->ring : NO_TID, thread ? -1 : (int)chunk->ring,
+		};
+	}
+}
+
+void trace_finish(struct perf_reader *reader, bool cut_short)
+{
+	struct assembly assembly = { reader, .started = stamp_time(reader, &reader->started) };
+	struct input *input = reader->input;
+	struct piece last = { .fd = reader->fd };
+
+	check_usable(reader);
+	trim_chunks(reader);
+	if (!reader->auxes.count)
+		invent_auxes(reader);
+	make_buses(&assembly);
+	vec_for_each(aux, &reader->auxes)
+		aux->stamp.time = stamp_time(reader, &aux->stamp);
+	vec_sort(&reader->auxes, compare_auxes);
+	vec_for_each(aux, &reader->auxes)
+		add_pieces(&assembly, aux);
+	if (cut_short)
+		assembly.gap = GAP_MISSING;
+	last.bus = assembly.shared;
+	if (assembly.gap)
+		add_piece(&assembly, &last, 0, 0);
+	if (reader->lost_records)
+		find_unclaimed(reader);
+	mark_contested(reader);
+	input->start_time = assembly.started;
+
+	free(assembly.routes);
+	free(reader->auxes.at);
+	free(reader->chunks.at);
+	free(reader->hardware_ids.at);
+	free(reader->contested.at);
+}

@@ -1,0 +1,74 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+/*
+ * The reader of perf.data. perf-file.c walks the file; perf-sideband.c turns
+ * records into threads and address spaces; perf-trace.c turns them into units
+ * and pieces.
+ */
+#ifndef PERF_CS_PERF_H
+#define PERF_CS_PERF_H
+
+#include <linux/perf_event.h>
+
+#include "input/input.h"
+
+#define RECORD_HEADER 8
+
+/* The records that perf adds to the kernel's. */
+enum {
+	RECORD_ATTR = 64,
+	RECORD_TRACING_DATA = 66,
+	RECORD_BUILD_ID = 67,
+	RECORD_FINISHED_ROUND = 68,
+	RECORD_AUXTRACE_INFO = 70,
+	RECORD_AUXTRACE = 71,
+	RECORD_TIME_CONV = 79,
+	RECORD_COMPRESSED = 81,
+	RECORD_COMPRESSED2 = 83,
+};
+
+/* When a record was made: by the clock if all records have one, else by its place. */
+struct stamp {
+	u64 time, place;
+};
+
+struct record {
+	u32 type;
+	u16 misc;
+	const u8 *body;
+	size_t size;		/* of the body, less the sample ID */
+	struct stamp stamp;
+	u32 tid;		/* or NO_TID */
+	int cpu;		/* or -1 */
+};
+
+struct perf_reader {
+	struct input *input;
+	int fd;
+	bool snapshot_mode;
+	u64 lost_records;
+	struct stamp started;	/* the first ITRACE_START */
+
+	DECLARE_VEC(struct sideband) sideband;
+	DECLARE_VEC(struct build_id) build_ids;
+	DECLARE_VEC(struct stamp) contested;	/* when an address changed its meaning */
+
+	DECLARE_VEC(struct aux) auxes;
+	DECLARE_VEC(struct chunk) chunks;
+	DECLARE_VEC(struct hardware_id) hardware_ids;
+};
+
+static inline u64 stamp_time(const struct perf_reader *reader, const struct stamp *stamp)
+{
+	return reader->input->timed ? stamp->time : stamp->place;
+}
+
+/* These take the records that are theirs, and return false for one that is malformed. */
+bool sideband_record(struct perf_reader *reader, const struct record *record);
+bool trace_record(struct perf_reader *reader, const struct record *record);
+/* The trace that follows an AUXTRACE record, of which size bytes are in the file. */
+void trace_chunk(struct perf_reader *reader, const struct record *record, u64 offset, u64 size);
+
+void sideband_finish(struct perf_reader *reader, const char *kcore_dir);
+void trace_finish(struct perf_reader *reader, bool cut_short);
+
+#endif

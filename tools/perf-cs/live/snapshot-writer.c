@@ -1,0 +1,235 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/* Writes a snapshot's registers and code, in the form that input/snapshot.c and OpenCSD read. */
+#include <fcntl.h>
+#include <gelf.h>
+#include <stdarg.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include "live/live.h"
+
+/* Kernel symbols that are further apart than this lie in separate dumps. */
+#define KERNEL_GAP	BIT(20)
+#define DUMP_PAGE	4096
+
+struct writer {
+	const char *directory;
+	const struct captured *captured;
+	FILE *dumps;		/* the sections that the first core gets */
+	int dump_count;
+};
+
+__printf(2, 3)
+static FILE *open_part(const struct writer *writer, const char *format, ...)
+{
+	char name[PATH_MAX], *path;
+	va_list args;
+	FILE *file;
+
+	va_start(args, format);
+	vsnprintf(name, sizeof(name), format, args);
+	va_end(args);
+	path = xasprintf("%s/%s", writer->directory, name);
+	file = fopen(path, "we");
+	if (!file)
+		die("cannot create %s: %m", path);
+	free(path);
+	return file;
+}
+
+static void finish(const struct writer *writer, FILE *file)
+{
+	if (ferror(file) | fclose(file))
+		die("cannot write into %s: %m", writer->directory);
+}
+
+static bool copy_in(const struct writer *writer, const char *from, const char *name)
+{
+	int source = open(from, O_RDONLY | O_CLOEXEC);
+	FILE *file;
+
+	if (source < 0)
+		return false;
+	file = open_part(writer, "%s", name);
+	if (!copy_stream(source, fileno(file)))
+		die("cannot copy %s into %s: %m", from, writer->directory);
+	finish(writer, file);
+	close(source);
+	return true;
+}
+
+static void add_dump(struct writer *writer, const char *name, u64 address, u64 offset, u64 length)
+{
+	fprintf(writer->dumps, "\n[dump%d]\nfile=%s\naddress=0x%" PRIx64 "\n", ++writer->dump_count,
+		name, address);
+	fprintf(writer->dumps, "offset=0x%" PRIx64 "\nlength=0x%" PRIx64 "\n", offset, length);
+}
+
+/* Each file keeps its name, in a directory of its own. */
+static void save_mapping(struct writer *writer, const struct code_mapping *mapping)
+{
+	bool vdso = !strcmp(mapping->path, "[vdso]");
+	char *name = xasprintf("code%d/%s", writer->dump_count + 1,
+			       vdso ? "vdso" : lbasename(mapping->path));
+	struct stat status;
+	char *path;
+
+	for (char *c = name; *c; c++)
+		if (strchr(" \t\r;#=[]\"\\", *c))
+			*c = '_';
+	path = xasprintf("%s/%s", writer->directory, name);
+	*strrchr(path, '/') = 0;
+	mkdir(path, 0777);
+	path[strlen(path)] = '/';
+	if ((vdso ? save_vdso(path) : *mapping->path == '/' && copy_in(writer, mapping->path, name)) &&
+	    !stat(path, &status) && (u64)status.st_size > mapping->offset)
+		add_dump(writer, name, mapping->start, mapping->offset,
+			 MIN(mapping->end - mapping->start, status.st_size - mapping->offset));
+	else
+		warn("the code at %#" PRIx64 " is not saved: %s is no readable file", mapping->start,
+		     *mapping->path ? mapping->path : "its memory");
+	free(path);
+	free(name);
+}
+
+static void save_kernel_part(struct writer *writer, Elf *kcore, int fd, u64 start, u64 end)
+{
+	GElf_Phdr part;
+
+	for (int i = 0; gelf_getphdr(kcore, i, &part); i++) {
+		char name[32];
+		u8 page[DUMP_PAGE];
+		FILE *file;
+
+		if (part.p_type != PT_LOAD || start - part.p_vaddr >= part.p_filesz)
+			continue;
+		end = MIN(end, part.p_vaddr + part.p_filesz);
+		snprintf(name, sizeof(name), "kernel%d.bin", writer->dump_count + 1);
+		file = open_part(writer, "%s", name);
+		for (u64 at = start; at < end; at += sizeof(page)) {
+			memset(page, 0, sizeof(page));
+			read_at(fd, page, sizeof(page), part.p_offset + at - part.p_vaddr);
+			fwrite(page, sizeof(page), 1, file);
+		}
+		finish(writer, file);
+		add_dump(writer, name, start, 0, end - start);
+		fputs("kallsyms=kallsyms\n", writer->dumps);
+		return;
+	}
+}
+
+static int compare_addresses(const void *a, const void *b)
+{
+	return COMPARE(*(const u64 *)a, *(const u64 *)b);
+}
+
+/* The kernel's code is where its symbols are, and is read as it runs, with all its patches. */
+static void save_kernel(struct writer *writer)
+{
+	char *text = read_text("/proc/kallsyms"), *rest = text, *line;
+	int fd = open("/proc/kcore", O_RDONLY | O_CLOEXEC);
+	Elf *kcore = elf_begin(fd, ELF_C_READ, NULL);
+	DECLARE_VEC(u64) addresses = {};
+
+	while ((line = strsep(&rest, "\n"))) {
+		u64 address = strtoull(line, &line, 16);
+
+		if (address && *line && strchr("tTwW", line[1]))
+			vec_push(&addresses, address & ~(DUMP_PAGE - 1ULL));
+	}
+	if (!kcore || !addresses.count || !copy_in(writer, "/proc/kallsyms", "kallsyms"))
+		warn("the kernel's code is not saved: %s", "/proc/kcore or /proc/kallsyms is closed");
+	vec_sort(&addresses, compare_addresses);
+	for (size_t first = 0, i = 0; kcore && i < addresses.count; i++) {
+		u64 next = i + 1 < addresses.count ? addresses.at[i + 1] : UINT64_MAX;
+
+		if (next - addresses.at[i] <= KERNEL_GAP)
+			continue;
+		save_kernel_part(writer, kcore, fd, addresses.at[first],
+				 addresses.at[i] + 4 * DUMP_PAGE);
+		first = i + 1;
+	}
+	elf_end(kcore);
+	if (fd >= 0)
+		close(fd);
+	free(addresses.at);
+	free(text);
+}
+
+static void write_unit(const struct writer *writer, const struct unit *unit)
+{
+	static const char *const types[] = { "ETM3.5", "PTM1.1", "ETM4", "ETE" };
+	FILE *file = open_part(writer, "etm_%d.ini", unit->cpu);
+
+	fprintf(file, "[device]\nname=ETM_%d\nclass=trace_source\ntype=%s\n\n[regs]\n", unit->cpu,
+		types[unit->protocol]);
+	for (int i = 0; i < UNIT_REGISTERS; i++)
+		if (register_name(unit->protocol, i))
+			fprintf(file, "%s=0x%08x\n", register_name(unit->protocol, i), unit->regs[i]);
+	finish(writer, file);
+}
+
+/* Readers pool the dumps of all cores, so the first has them. */
+static void write_core(struct writer *writer, const struct unit *unit)
+{
+	FILE *file = open_part(writer, "cpu_%d.ini", unit->cpu);
+
+	fprintf(file, "[device]\nname=cpu_%d\nclass=core\ntype=%s\n\n[regs]\nPC(size:64)=0\n",
+		unit->cpu, unit->protocol < PROTOCOL_ETM4 ? "ARMv7-A" : "ARM-AA64");
+	if (!unit->index) {
+		writer->dumps = file;
+		vec_for_each(mapping, &writer->captured->process->mappings)
+			save_mapping(writer, mapping);
+		if (writer->captured->kernel)
+			save_kernel(writer);
+	}
+	finish(writer, file);
+}
+
+static void write_index(const struct writer *writer)
+{
+	const struct process_code *process = writer->captured->process;
+	FILE *file = open_part(writer, "snapshot.ini");
+
+	fputs("[snapshot]\nversion=1.0\n\n[trace]\nmetadata=trace.ini\n\n[device_list]\n", file);
+	vec_for_each(unit, &writer->captured->input->units)
+		fprintf(file, "device%zu=cpu_%d.ini\ndevice%zu=etm_%d.ini\n", 2 * (*unit)->index,
+			(*unit)->cpu, 2 * (*unit)->index + 1, (*unit)->cpu);
+	if (process->pid)
+		fprintf(file, "\n[process]\npid=%u\n", process->pid);
+	vec_for_each(thread, &process->threads) {
+		char *name = printable(thread->comm, COMM_SIZE);
+
+		fprintf(file, "%u=%s\n", thread->tid, name);
+		free(name);
+	}
+	finish(writer, file);
+}
+
+static void write_trace_index(const struct writer *writer)
+{
+	const struct captured *captured = writer->captured;
+	FILE *file = open_part(writer, "trace.ini");
+
+	fprintf(file, "[trace_buffers]\nbuffers=buffer0\n\n[buffer0]\nname=%s\nfile=%s.bin\n",
+		captured->sink, captured->sink);
+	fputs("format=coresight\n\n[source_buffers]\n", file);
+	vec_for_each(unit, &captured->input->units)
+		fprintf(file, "ETM_%d=%s\n", (*unit)->cpu, captured->sink);
+	fputs("\n[core_trace_sources]\n", file);
+	vec_for_each(unit, &captured->input->units)
+		fprintf(file, "cpu_%d=ETM_%d\n", (*unit)->cpu, (*unit)->cpu);
+	finish(writer, file);
+}
+
+void write_snapshot(const char *directory, const struct captured *captured)
+{
+	struct writer writer = { directory, captured };
+
+	vec_for_each(unit, &captured->input->units) {
+		write_unit(&writer, *unit);
+		write_core(&writer, *unit);
+	}
+	write_trace_index(&writer);
+	write_index(&writer);
+}
