@@ -11,11 +11,6 @@ extern CS_BUS_CONST struct bus_type cs_bus;
 extern struct list_head cs_devices;
 #define cs_for_each_device(cs) list_for_each_entry(cs, &cs_devices, node)
 
-static inline bool cs_registered(const struct cs_device *cs)
-{
-	return !list_empty(&cs->node);
-}
-
 /* Without cs_mutex. */
 struct cs_device *cs_device_alloc(struct device *parent, size_t size);
 void cs_unregister(struct cs_device *cs);
@@ -123,8 +118,6 @@ struct cs_manual {
 	struct cs_reader *reader;
 };
 
-int cs_manual_start(struct cs_device *source);
-void cs_manual_stop(struct cs_device *source);
 void cs_manual_pause(struct cs_device *sink);
 void cs_manual_resume(struct cs_device *sink);
 void cs_manual_discard(struct cs_device *sink);

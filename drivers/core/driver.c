@@ -157,6 +157,7 @@ void cs_driver_prepare(struct cs_driver *driver, struct module *owner)
 
 	driver->platform.driver.name = driver->name;
 	driver->platform.driver.of_match_table = driver->of_ids;
+	driver->platform.driver.acpi_match_table = driver->acpi_ids;
 	driver->platform.probe = platform_probe;
 	driver->platform.remove = platform_remove;
 	driver->platform.shutdown = platform_shutdown;
@@ -165,7 +166,7 @@ EXPORT_SYMBOL_GPL(cs_driver_prepare);
 
 void cs_driver_unregister(struct cs_driver *driver)
 {
-	if (driver->of_ids)
+	if (driver->of_ids || driver->acpi_ids)
 		platform_driver_unregister(&driver->platform);
 	if (driver->amba_ids)
 		amba_driver_unregister(&driver->amba);

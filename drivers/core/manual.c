@@ -76,6 +76,8 @@ int cs_manual_start(struct cs_device *source)
 	struct cs_device *sink;
 	int ret;
 
+	if (!cs_registered(source))
+		return -ENODEV;
 	if (source->manual->route)
 		return 0;
 	sink = cs_graph_search(source, rank_marked, NULL);
@@ -106,6 +108,7 @@ out_route:
 	cs_route_close(route);
 	return ret;
 }
+EXPORT_SYMBOL_GPL(cs_manual_start);
 
 void cs_manual_stop(struct cs_device *source)
 {
@@ -125,3 +128,4 @@ void cs_manual_stop(struct cs_device *source)
 	cs_route_close(route);
 	source->manual->route = NULL;
 }
+EXPORT_SYMBOL_GPL(cs_manual_stop);

@@ -11,6 +11,7 @@
 #include <linux/amba/bus.h>
 #include <linux/bitmap.h>
 #include <linux/device.h>
+#include <linux/mod_devicetable.h>
 #include <linux/module.h>
 #include <linux/mutex.h>
 #include <linux/platform_device.h>
@@ -72,7 +73,7 @@ struct cs_device_ops {
  * struct cs_device - a trace component; the first member of its driver's state
  * @dev: the device on the coresight bus
  * @base: its registers, if it has any in memory
- * @variant: the data of the device-tree match, or the AMBA peripheral ID
+ * @variant: the data of the device-tree match, or else its peripheral ID
  * @ops: set by the driver, as are the next seven
  * @cpu: the CPU that it belongs to, or -1
  * @nr_in: inputs that the hardware has
@@ -128,6 +129,12 @@ static inline struct cs_device *to_cs_device(struct device *dev)
 	return container_of(dev, struct cs_device, dev);
 }
 
+/* Under cs_mutex. */
+static inline bool cs_registered(const struct cs_device *cs)
+{
+	return !list_empty(&cs->node);
+}
+
 static inline bool cs_port_used(const struct cs_port *port)
 {
 	return !bitmap_empty(port->ids, CS_NR_IDS);
@@ -139,6 +146,7 @@ static inline bool cs_port_used(const struct cs_port *port)
  * @size: of its state, which the core allocates and frees
  * @amba_ids: peripheral IDs that it drives
  * @of_ids: compatibles that it drives on the platform bus
+ * @acpi_ids: ACPI hardware IDs that it drives there
  * @probe: identify the powered device and call cs_register(), now or later
  * @remove: undo @probe; the core has already ended every session that used it
  */
@@ -147,6 +155,7 @@ struct cs_driver {
 	size_t size;
 	const struct amba_id *amba_ids;
 	const struct of_device_id *of_ids;
+	const struct acpi_device_id *acpi_ids;
 	int (*probe)(struct cs_device *cs);
 	void (*remove)(struct cs_device *cs);
 
@@ -169,7 +178,7 @@ static inline int cs_driver_register(struct cs_driver *driver)
 
 	cs_driver_prepare(driver, THIS_MODULE);
 	ret = driver->amba_ids ? amba_driver_register(&driver->amba) : 0;
-	if (ret || !driver->of_ids)
+	if (ret || !(driver->of_ids || driver->acpi_ids))
 		return ret;
 	ret = platform_driver_register(&driver->platform);
 	if (ret && driver->amba_ids)
@@ -183,6 +192,10 @@ static inline int cs_driver_register(struct cs_driver *driver)
 int cs_register(struct cs_device *cs);
 unsigned int cs_described_ports(struct cs_device *cs, bool outputs);
 int cs_described_cpu(struct cs_device *cs);
+
+/* What writing 1 and 0 to a source's enable_source does. Under cs_mutex. */
+int cs_manual_start(struct cs_device *source);
+void cs_manual_stop(struct cs_device *source);
 
 int cs_power_get(struct cs_device *cs);
 void cs_power_put(struct cs_device *cs);
