@@ -88,7 +88,7 @@ static void set_up(void)
 	mount_at("/sys/kernel/config", "configfs", "configfs", 0, NULL);
 	mount_at("/usr", "erofs", "/dev/vda", MS_RDONLY, NULL);
 	mount_at("/usr/lib/modules", NULL, "/vboard/modules", MS_BIND, NULL);
-	mount_at("/share", "9p", "share", 0, "trans=virtio,cache=mmap,msize=512000");
+	mount_at("/share", "9p", "share", 0, "trans=virtio,cache=mmap,noxattr,msize=512000");
 	load_modules(DRIVERS);
 	service_map_modules();
 

@@ -48,6 +48,12 @@ typedef struct Board {
     hwaddr gic_distributor, gic_cpu;
     BoardDevice uarts[2], virtio[2], smmu;
     const Part *parts;          /* ends with a nameless one */
+
+    /* For the fault "left-running": register writes, up to an address of 0. */
+    const struct BootWrite {
+        hwaddr address;
+        uint32_t value;
+    } *boot_writes;
 } Board;
 
 /* Makes @board a machine type. Call it through type_init(). */

@@ -253,6 +253,9 @@ static void trace_run(Etm *e, const Run *run)
     size_t kept;
     int first;
 
+    if (e->forbidden) {
+        return;
+    }
     if (FIELD_EX32(e->regs[R_TRCSTALLCTLR], TRCSTALLCTLR, ISTALL)) {
         stall(e);
     }

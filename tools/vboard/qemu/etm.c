@@ -44,7 +44,8 @@ static const struct Setting {
     SETTING(TRCIMSPEC0, 1, 0),
     SETTING(TRCRSCTLR, ETM_SELECTORS, 0x3700ff),
     SETTING(TRCSSCCR, 1, 0x10f00ff),
-    SETTING(TRCSSCSR, 1, R_TRCSSCSR_STATUS_MASK, .ones = 1, .changes = true),
+    /* It also says what the comparator can do, so it is always readable. */
+    SETTING(TRCSSCSR, 1, R_TRCSSCSR_STATUS_MASK, .ones = 1),
     SETTING(TRCACVR, 2 * ETM_COMPARATORS, UINT32_MAX),
     SETTING(TRCACATR, 2 * ETM_COMPARATORS, 0x7b0f),
     SETTING(TRCCIDCVR, 2, UINT32_MAX),
@@ -239,6 +240,10 @@ static void etm_init(Component *c)
     c->part_number = ids->part_number;
     memcpy(&e->regs[R_TRCIDR0], ids->idr, sizeof(ids->idr));
     e->os_locked = e->state_lost = true;
+    e->forbidden = has_fault(c->part, "forbidden");
+    if (e->forbidden) {
+        c->authstatus = 0x88;
+    }
     e->probe = probe_of_core(c->part->core);
     e->probe->consume = consume;
     e->probe->unit = e;

@@ -165,6 +165,7 @@ typedef struct Etm {
     uint32_t regs[ETM_REGS];
     bool written[ETM_REGS];
     bool os_locked, state_lost, running;
+    bool forbidden;             /* all code is a prohibited region */
     Handshake handshake;
     EtmResources resources;
     EtmTrace trace;

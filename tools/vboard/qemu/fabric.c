@@ -83,12 +83,20 @@ bool handshake_busy(const Handshake *h)
     return bus_cycles + counters_executed(h->core) < h->end;
 }
 
+static bool is_live(const Component *c, unsigned output)
+{
+    const Component *peer = c->outputs[output].peer;
+
+    return peer && !peer->unclocked && !c->unclocked &&
+           !(c->dead_link && !output);
+}
+
 void link_send(Component *c, unsigned output, uint8_t id,
                const uint8_t *data, size_t len)
 {
     const Port *port = &c->outputs[output];
 
-    if (len && port->peer && port->peer->part->kind->receive) {
+    if (len && is_live(c, output) && port->peer->part->kind->receive) {
         port->peer->part->kind->receive(port->peer, port->number, id,
                                         data, len);
     }
@@ -98,7 +106,7 @@ size_t link_room(Component *c, unsigned output, uint8_t id)
 {
     const Port *port = &c->outputs[output];
 
-    if (!port->peer || !port->peer->part->kind->room) {
+    if (!is_live(c, output) || !port->peer->part->kind->room) {
         return SIZE_MAX;
     }
     return port->peer->part->kind->room(port->peer, port->number, id);
@@ -108,7 +116,8 @@ void link_flush(Component *c, unsigned input)
 {
     const Port *port = &c->inputs[input];
 
-    if (port->peer && port->peer->part->kind->flush) {
+    if (port->peer && is_live(port->peer, port->number) &&
+        port->peer->part->kind->flush) {
         port->peer->part->kind->flush(port->peer, port->number);
     }
 }
@@ -129,6 +138,9 @@ static uint32_t read_word(Component *c, unsigned offset)
     const ComponentKind *kind = c->part->kind;
     uint32_t value = 0;
 
+    if (c->unclocked) {
+        return 0;
+    }
     switch (offset) {
     case A_ITCTRL:
     case A_DEVID1:
@@ -186,7 +198,7 @@ static void write_word(Component *c, unsigned offset, uint32_t value)
 {
     const ComponentKind *kind = c->part->kind;
 
-    if (c->locked && offset != A_LAR) {
+    if (c->unclocked || (c->locked && offset != A_LAR)) {
         return;
     }
     require(c, (!kind->primecell && write_management(c, offset, value)) ||
@@ -269,7 +281,7 @@ void fabric_create(const Part *parts)
 {
     qemu_mutex_init(&fabric_lock);
     components = g_ptr_array_new();
-    for (const Part *part = parts; part->name; part++) {
+    for (const Part *part = faults_rewire(parts); part->name; part++) {
         Component *c = g_malloc0(part->kind->size);
 
         c->part = part;
@@ -277,6 +289,9 @@ void fabric_create(const Part *parts)
         c->devtype = part->kind->devtype;
         c->authstatus = part->kind->authstatus;
         c->locked = !part->kind->primecell;
+        c->claim = has_fault(part, "claimed");
+        c->unclocked = has_fault(part, "clock-off");
+        c->dead_link = has_fault(part, "dead-link");
         memory_region_init_io(&c->registers, NULL, &component_ops, c,
                               part->name, 0x1000);
         memory_region_add_subregion(get_system_memory(), part->base,

@@ -12,6 +12,7 @@
 #include "exec/memory.h"
 #include "hw/registerfields.h"
 #include "board.h"
+#include "faults.h"
 
 #define COMPONENT_MAX_INPUTS 8
 
@@ -30,6 +31,7 @@ struct Component {
     uint32_t part_number, devtype, authstatus;  /* init may change these */
     uint32_t claim;
     bool locked;
+    bool unclocked, dead_link;  /* faults */
 };
 
 struct ComponentKind {
@@ -63,6 +65,7 @@ extern const ComponentKind etm_kind, funnel_kind, replicator_kind, stm_kind,
 
 typedef struct FabricOptions {
     uint32_t link_rate;         /* MB/s, shared by the running sources */
+    const char *trace_port;     /* a file for the TPIU, or NULL */
     bool start_timestamps;      /* as firmware would */
 } FabricOptions;
 

@@ -135,6 +135,14 @@ static void create_devices(const Board *board, DeviceState *gic)
     }
 }
 
+static void leave_running(const struct BootWrite *write)
+{
+    for (; write && write->address; write++) {
+        address_space_stl_le(&address_space_memory, write->address,
+                             write->value, MEMTXATTRS_UNSPECIFIED, NULL);
+    }
+}
+
 static void board_init(MachineState *machine)
 {
     const Board *board = ((BoardClass *)MACHINE_GET_CLASS(machine))->board;
@@ -149,6 +157,9 @@ static void board_init(MachineState *machine)
     }
     create_devices(board, create_gic(board, machine->smp.cpus));
     fabric_create(board->parts);
+    if (has_fault(board->parts, "left-running")) {
+        leave_running(board->boot_writes);
+    }
     boot.loader_start = banks[0].base;
     boot.ram_size = banks[0].size;
     arm_load_kernel(ARM_CPU(first_cpu), machine, &boot);
@@ -157,6 +168,16 @@ static void board_init(MachineState *machine)
 static void set_start_timestamps(Object *machine, bool value, Error **errp)
 {
     fabric_options.start_timestamps = value;
+}
+
+static void set_trace_port(Object *machine, const char *value, Error **errp)
+{
+    fabric_options.trace_port = g_strdup(value);
+}
+
+static void set_faults(Object *machine, const char *value, Error **errp)
+{
+    faults_set(value);
 }
 
 static void board_class_init(ObjectClass *class, void *data)
@@ -179,6 +200,8 @@ static void board_class_init(ObjectClass *class, void *data)
                                          OBJ_PROP_FLAG_READWRITE);
     object_class_property_add_bool(class, "start-timestamps", NULL,
                                    set_start_timestamps);
+    object_class_property_add_str(class, "trace-port", NULL, set_trace_port);
+    object_class_property_add_str(class, "faults", NULL, set_faults);
 }
 
 void board_register(const Board *board)

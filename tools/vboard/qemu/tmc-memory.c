@@ -16,6 +16,12 @@ FIELD(ENTRY, PAGE, 4, 28)
 
 enum { ENTRY_INVALID, ENTRY_LAST, ENTRY_NORMAL, ENTRY_LINK };
 
+static bool is_cut_off(const TmcMemory *m, uint64_t address)
+{
+    return has_fault(m->part, "bus-error") || has_fault(m->part, "forbidden") ||
+           (address >> 32 && has_fault(m->part, "address-32"));
+}
+
 static uint8_t *map(TmcMemory *m, uint64_t address, bool write)
 {
     uint8_t *host = NULL;
@@ -23,7 +29,11 @@ static uint8_t *map(TmcMemory *m, uint64_t address, bool write)
     if (m->ram) {
         return m->ram + address;
     }
-    if (smmu_translate(m->part->stream_id, &address, write)) {
+    if (has_fault(m->part, "stray-dma")) {
+        address ^= BIT_ULL(38);
+    }
+    if (smmu_translate(m->part->stream_id, &address, write) &&
+        !is_cut_off(m, address)) {
         host = board_ram(address);
     }
     m->error |= !host;

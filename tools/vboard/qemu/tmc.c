@@ -74,6 +74,7 @@ typedef struct Tmc {
     TmcCursor read, write;
     uint64_t level, peak;       /* unread bytes in memory */
     bool wrapped;
+    bool flush_stuck;
 
     /* As a hardware FIFO, it keeps the latest bytes until more come. */
     uint8_t held[FRAME_SIZE * 2], held_id;
@@ -98,7 +99,8 @@ static void tmc_init(Component *c)
     t->memory.part = c->part;
     c->devtype = tmc_type(t) == TYPE_ETF ? 0x32 : 0x21;
     if (tmc_type(t) == TYPE_ETR) {
-        c->authstatus = 0x23;   /* may write to non-secure memory only */
+        /* At best, it may write to non-secure memory. */
+        c->authstatus = has_fault(c->part, "forbidden") ? 0x22 : 0x23;
     } else {
         t->memory.size = c->part->ram_size;
         t->memory.ram = g_malloc0(t->memory.size);
@@ -191,6 +193,10 @@ static void manual_flush(Tmc *t)
 {
     bool stop = FIELD_EX32(t->ffcr, FFCR, STOP_ON_FL);
 
+    t->flush_stuck = has_fault(t->component.part, "stuck-flush");
+    if (t->flush_stuck) {
+        return;
+    }
     link_flush(&t->component, 0);
     if (FIELD_EX32(t->ffcr, FFCR, TRIG_ON_FL) && (t->ffcr & 2)) {
         tmc_receive(&t->component, 0, TRIGGER_ID, &(uint8_t) { 0 }, 1);
@@ -214,6 +220,7 @@ static void settle(Tmc *t)
     if (t->state == DISABLING) {
         t->state = DISABLED;
     } else if (t->state == STOPPING &&
+               !has_fault(t->component.part, "never-stops") &&
                (t->mode != MODE_SOFTWARE_FIFO || !t->level)) {
         t->state = STOPPED;
     }
@@ -267,6 +274,7 @@ static void write_ctl(Tmc *t, bool on)
         require(t, t->state == RUNNING || !handshake_busy(&t->handshake),
                 "disabled while Stopping, before TMCReady");
         t->state = DISABLING;
+        t->flush_stuck = false;
         handshake_begin(&t->handshake);
     }
 }
@@ -351,7 +359,8 @@ static bool tmc_read(Component *c, unsigned offset, uint32_t *value)
     bool flushing;
 
     settle(t);
-    flushing = handshake_busy(&t->handshake) && t->state != DISABLING;
+    flushing = t->flush_stuck ||
+               (handshake_busy(&t->handshake) && t->state != DISABLING);
     switch (offset) {
     case A_RSZ:
         *value = t->rsz;

@@ -21,6 +21,7 @@ typedef struct Tsgen {
     uint32_t control, frequency_id, written_low;
     uint64_t count;             /* as it was at @since */
     int64_t since;
+    bool stuck;
 } Tsgen;
 
 /* A board has one timestamp bus. */
@@ -31,7 +32,8 @@ uint64_t tsgen_count(int64_t ns)
     if (!generator) {
         return 0;
     }
-    if (!(generator->control & R_CNTCR_EN_MASK) || ns < generator->since) {
+    if (!(generator->control & R_CNTCR_EN_MASK) || ns < generator->since ||
+        generator->stuck) {
         return generator->count;
     }
     return generator->count + (ns - generator->since) / NS_PER_TICK;
@@ -40,6 +42,7 @@ uint64_t tsgen_count(int64_t ns)
 static void tsgen_init(Component *c)
 {
     generator = (Tsgen *)c;
+    generator->stuck = has_fault(c->part, "stuck") || c->unclocked;
     generator->control = fabric_options.start_timestamps;
 }
 

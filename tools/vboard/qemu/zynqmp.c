@@ -9,9 +9,9 @@
 #include "qemu/osdep.h"
 #include "qemu/module.h"
 #include "qemu/units.h"
-#include "etm.h"
+#include "zynqmp.h"
 
-static const EtmIds a53_etm = {
+const EtmIds zynqmp_etm_ids = {
     .part_number = 0x95d,
     .idr = { 0x28000ea1, 0x4100f404, 0x00000488, 0x0d7b0004, 0x11170004,
              0x28c7081e },
@@ -19,12 +19,8 @@ static const EtmIds a53_etm = {
 
 #define A53(n) { "cortex-a53", .affinity = n, .pmu_spi = 143 + n }
 
-#define ETM(n)                                                          \
-    { "etm" #n, &etm_kind, 0xfec40000 + n * 0x100000,                   \
-      .outputs = { { "funnel1", n } }, .core = n, .etm_ids = &a53_etm }
-
 static const Part parts[] = {
-    ETM(0), ETM(1), ETM(2), ETM(3),
+    ZYNQMP_ETM(0), ZYNQMP_ETM(1), ZYNQMP_ETM(2), ZYNQMP_ETM(3),
     { "tsgen", &tsgen_kind, 0xfe900000 },
     { "funnel0", &funnel_kind, 0xfe910000, 0x33, { { "funnel2", 3 } } },
     { "funnel1", &funnel_kind, 0xfe920000, 0x34, { { "etf1" } } },
@@ -41,7 +37,34 @@ static const Part parts[] = {
     { }
 };
 
-static const Board zynqmp = {
+#define UNLOCK(base) { base + 0xfb0, 0xc5acce55 }
+#define LOCK(base) { base + 0xfb0, 0 }
+
+#define START_ETM(base, id)                                             \
+    UNLOCK(base), { base + A_TRCOSLAR, 0 }, { base + A_TRCCONFIGR, 0 }, \
+    { base + A_TRCEVENTCTL0R, 0 }, { base + A_TRCEVENTCTL1R, 0 },       \
+    { base + A_TRCSTALLCTLR, 0 }, { base + A_TRCTSCTLR, 0 },            \
+    { base + A_TRCSYNCPR, 12 }, { base + A_TRCTRACEIDR, id },           \
+    { base + A_TRCVICTLR, 0x201 }, { base + A_TRCVIIECTLR, 0 },         \
+    { base + A_TRCVISSCTLR, 0 }, { base + A_TRCPRGCTLR, 1 }, LOCK(base)
+
+#define START_TMC(base, mode)                                           \
+    UNLOCK(base), { base + 0x28, mode }, { base + 0x304, 3 },           \
+    { base + 0x20, 1 }, LOCK(base)
+
+#define OPEN_FUNNEL(base) UNLOCK(base), { base, 0x30f }, LOCK(base)
+
+/* All cores trace into the second ETF. The ETR points at no RAM of Linux's. */
+static const struct BootWrite boot_writes[] = {
+    UNLOCK(0xfe970000), { 0xfe970004, 0x400 }, { 0xfe970118, 0xfffc0000 },
+    START_TMC(0xfe970000, 0), START_TMC(0xfe950000, 0), OPEN_FUNNEL(0xfe930000),
+    START_TMC(0xfe940000, 2), OPEN_FUNNEL(0xfe920000),
+    START_ETM(0xfec40000, 0x12), START_ETM(0xfed40000, 0x10),
+    START_ETM(0xfee40000, 0x16), START_ETM(0xfef40000, 0x14),
+    { }
+};
+
+const Board zynqmp_board = {
     .name = "zynqmp",
     .cores = { A53(0), A53(1), A53(2), A53(3) },
     .low_ram = 0,
@@ -53,11 +76,12 @@ static const Board zynqmp = {
     .virtio = { { 0xa0000000, 89 }, { 0xa0001000, 90 } },
     .smmu = { 0xfd800000, 155 },
     .parts = parts,
+    .boot_writes = boot_writes,
 };
 
 static void zynqmp_register(void)
 {
-    board_register(&zynqmp);
+    board_register(&zynqmp_board);
 }
 
 type_init(zynqmp_register)
