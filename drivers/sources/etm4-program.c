@@ -274,7 +274,7 @@ int etm4_load(struct cs_device *cs, const struct cs_program *program,
 	if (!thread)
 		return 0;
 
-	for (i = 0; program->strobed && i < ARRAY_SIZE(thread->counters); i++)
+	for (i = 0; program->strobed && i < 2; i++)
 		etm4_update(etm, TRCCNTVR(i),
 			    thread->saved ? thread->counters[i] : REG(&program->image, TRCCNTVR(i)));
 	if (thread->nr_filters || etm->filtered)
@@ -290,7 +290,7 @@ void etm4_save(struct cs_device *cs, const struct cs_program *program, struct cs
 
 	if (REG(&etm->shadow, TRCVISSCTLR))
 		thread->started = etm4_fetch(etm, TRCVICTLR) & VICTLR_STARTED;
-	for (i = 0; program->strobed && i < ARRAY_SIZE(thread->counters); i++)
+	for (i = 0; program->strobed && i < 2; i++)
 		thread->counters[i] = etm4_fetch(etm, TRCCNTVR(i));
 	thread->saved = true;
 }

@@ -4,6 +4,7 @@
 #define CSTRACE_SOURCE_H
 
 #include <cstrace/device.h>
+#include <cstrace/events.h>
 
 #define CS_MAX_FILTERS	8
 
@@ -29,6 +30,9 @@ struct cs_strobe {
  * @timestamp_cycles: cycles between timestamps; 0 for only those at sync points
  * @sync_order: log2 of the bytes between sync points
  * @strobe: trace in bursts
+ * @trigger_address: sysfs sessions: if not 0, external output 0 fires when this is executed
+ * @nr_marks: entries in @marks
+ * @marks: the PMU events to mark in the trace
  */
 struct cs_request {
 	bool user;
@@ -45,6 +49,9 @@ struct cs_request {
 	unsigned int timestamp_cycles;
 	unsigned int sync_order;
 	struct cs_strobe strobe;
+	u64 trigger_address;
+	unsigned int nr_marks;
+	struct cs_mark marks[CS_MAX_MARKS];
 };
 
 enum cs_filter_kind { CS_FILTER_RANGE, CS_FILTER_START, CS_FILTER_STOP };
@@ -62,14 +69,14 @@ struct cs_filter {
  * @filters: at the addresses that they have in this task
  * @saved: the rest holds what the unit had when the task last stopped
  * @started: the state of the start/stop logic
- * @counters: the counters that strobe the trace
+ * @counters: the counters that strobe the trace or thin its marks
  */
 struct cs_thread {
 	unsigned int nr_filters;
 	struct cs_filter filters[CS_MAX_FILTERS];
 	bool saved;
 	bool started;
-	u16 counters[2];
+	u16 counters[4];
 };
 
 /**
@@ -82,10 +89,11 @@ struct cs_thread {
  * @stop: end it; on return all its trace has left the unit
  * @start_manual: start with the settings made in sysfs; under cs_mutex
  * @stop_manual: the reverse
+ * @ping: optional: once started by hand, emit a packet without ever stalling; under cs_mutex
  *
  * @load, @save, @start and @stop run on the unit's CPU with interrupts off and
  * perhaps a scheduler lock held, so they may not log. A source that belongs to
- * no CPU has only the last two hooks.
+ * no CPU has only the last three hooks.
  */
 struct cs_source_ops {
 	struct cs_program *(*compile)(struct cs_device *cs, const struct cs_request *request);
@@ -97,6 +105,7 @@ struct cs_source_ops {
 	int (*stop)(struct cs_device *cs);
 	int (*start_manual)(struct cs_device *cs, const struct cs_request *request);
 	void (*stop_manual)(struct cs_device *cs);
+	void (*ping)(struct cs_device *cs);
 };
 
 #endif
