@@ -1,7 +1,7 @@
 # SPDX-License-Identifier: GPL-2.0-only
 # The arm64 programs that tests and benchmarks trace.
 
-WORKLOADS := $(addprefix $(BUILD)/workloads/,calls libwork.so pingpong)
+WORKLOADS := $(addprefix $(BUILD)/workloads/,calls libwork.so pingpong fragment)
 WORKLOAD_CC := $(BUILDROOT) aarch64-linux-gnu-gcc -O2 -g -Wall -Wextra -Werror
 TEST_NEEDS += workloads
 
@@ -17,3 +17,9 @@ $(BUILD)/workloads/libwork.so:
 $(BUILD)/workloads/%: tests/workloads/%.c
 	@mkdir -p $(@D)
 	$(WORKLOAD_CC) -o $@ $(filter %.c,$^)
+
+BENCHES += bench-drivers
+
+.PHONY: bench-drivers
+bench-drivers: workloads
+	bench/drivers $(BENCH_OPTIONS)

@@ -1,8 +1,10 @@
 # SPDX-License-Identifier: GPL-2.0-only
 # shellcheck shell=bash
-# Runs on the board: guest.sh FUNCTION runs FUNCTION.sh from /share in /tmp/run,
+# Runs on the board: guest.sh FUNCTION runs a test file's function in /tmp/run,
 # which is quicker, and copies back what it leaves.
 set -eu
+# shellcheck disable=SC1090 # the test file's functions
+. "/share/$1.sh"
 
 CS=/sys/bus/coresight/devices
 
@@ -12,7 +14,7 @@ try() {
 	local status=0
 	dmesg -C
 	vboard-stats --reset >/dev/null
-	"${@:2}" >"$1.out" 2>"$1.err" || status=$?
+	"${as[@]}" "${@:2}" >"$1.out" 2>"$1.err" || status=$?
 	vboard-stats >"$1.stats"
 	echo $status >"$1.status"
 	dmesg >"$1.dmesg"
@@ -20,10 +22,10 @@ try() {
 
 # record NAME PERF_RECORD_ARGUMENT...
 record() {
-	try "$1" "${as[@]}" perf record -o "$1.data" --no-buildid --no-bpf-event "${@:2}"
+	try "$1" perf record -o "$1.data" --no-buildid --no-bpf-event "${@:2}"
 }
 
-# as_nobody COMMAND...: record is then unprivileged.
+# as_nobody COMMAND...: try and record are then unprivileged.
 as_nobody() {
 	local as=(setpriv --reuid=65534 --regid=65534 --clear-groups)
 	"$@"
@@ -32,6 +34,40 @@ as_nobody() {
 # put FILE VALUE: FILE is below $CS.
 put() {
 	echo "$2" >"$CS/$1"
+}
+
+# run_fixed ARGUMENT...: runs calls on CPU 1, at an address that is always the same.
+run_fixed() {
+	taskset -c 1 setarch -R ./calls "$@"
+}
+
+# watch_fixed: has etm1 trace only the code of such a run, in sysfs sessions.
+watch_fixed() {
+	put etm1/reset 1
+	put etm1/addr_range '0xaaaaaaaa0000 0xaaaaaaaaffff'
+}
+
+# save_raw NAME SINK: reads the sink, and notes what a decoder must know of etm1.
+save_raw() {
+	local n
+	cat "/dev/$2" >"$1.bin"
+	{
+		echo "TRCCONFIGR=$(<$CS/etm1/mgmt/trcconfig)"
+		echo "TRCTRACEIDR=$(<$CS/etm1/mgmt/trctraceid)"
+		for n in 0 1 2 8 9 10 11 12 13; do
+			echo "TRCIDR$n=$(<"$CS/etm1/trcidr/trcidr$n")"
+		done
+	} >"$1.regs"
+}
+
+# capture NAME SINK ARGUMENT...: a sysfs session around run_fixed.
+capture() {
+	put "$2/enable_sink" 1
+	put etm1/enable_source 1
+	run_fixed "${@:3}" >"$1.out"
+	put etm1/enable_source 0
+	put "$2/enable_sink" 0
+	save_raw "$1" "$2"
 }
 
 # wait_until COMMAND...
@@ -58,11 +94,20 @@ attach() {
 	mv "$1.counts" "$1.out"
 }
 
+# unflagged record|attach NAME ARGUMENT...: repeats a recording while it has flagged gaps.
+unflagged() {
+	local _
+	for _ in {1..8}; do
+		rm -rf "$2.data"
+		"$@"
+		perf report -i "$2.data" --no-itrace --stats 2>&1 | grep -q 'AUX data' || return 0
+		echo "$2" >>retries
+	done
+}
+
 as=()
 mkdir -m 777 /tmp/run
 cd /tmp/run
 find /share -maxdepth 1 -type f -perm -u+x -exec cp -p {} . \;
-# shellcheck disable=SC1090 # the test file wrote it
-. "/share/$1.sh"
 "$1"
 cp -ru . /share

@@ -6,28 +6,47 @@
 . "$(dirname "${BASH_SOURCE[0]}")/../lib.sh"
 
 VBOARD=$TOP/tools/vboard/vboard
+KERNEL=${KERNEL:-6.12}
+FIXED_BASE=0xaaaaaaaa0000
 export VBOARD_NO_PERF_CS=1
 
 oracle() {
 	"$TOP/scripts/buildroot" --with oracles "$@"
 }
 
+# stock_perf ARGUMENT...: one that can read what the board's perf wrote, under kernel $KERNEL.
+stock_perf() {
+	local root
+	if [ "$KERNEL" = 7.3 ]; then
+		root=$("$TOP/scripts/debian-root" perf-7.3 trixie-backports \
+			"$(dpkg --print-architecture)" linux-perf)
+		oracle env LD_LIBRARY_PATH="$root/usr/lib/$(uname -m)-linux-gnu" "$root/usr/bin/perf" "$@"
+	else
+		oracle perf "$@"
+	fi
+}
+
 # board FUNCTION [VBOARD_OPTION]...: runs a function of the test file on the board,
 # with guest.sh. What it leaves in its directory, and the kernel's log, end up here.
 board() {
 	local root
-	root=$("$VBOARD" "${@:2}" --print guest-root)
+	root=$("$VBOARD" --kernel "$KERNEL" "${@:2}" --print guest-root)
 	cp -u "$TOP"/build/workloads/* "$TOP/tests/drivers/guest.sh" .
 	mkdir -p root/tmp
 	ln -sfn "$root/usr" root/usr
 	ln -sfn "$PWD" root/tmp/run
-	declare -f "$1" >"$1.sh"
-	"$VBOARD" --share . --log "$1.log" "${@:2}" -- bash guest.sh "$1"
+	declare -f >"$1.sh"
+	"$VBOARD" --kernel "$KERNEL" --share . --log "$1.log" "${@:2}" -- bash guest.sh "$1"
 }
 
 # decode NAME PERF_SCRIPT_OPTION...
 decode() {
-	oracle perf script -i "$SUITE/$1.data" --symfs "$SUITE/root" "${@:2}"
+	stock_perf script -i "$SUITE/$1.data" --symfs "$SUITE/root" "${@:2}" 2>>"$SUITE/$1.decode.err"
+}
+
+# decode_kernel NAME PERF_SCRIPT_OPTION...: for a recording made with --kcore.
+decode_kernel() {
+	stock_perf script -i "$SUITE/$1.data" "${@:2}" 2>>"$SUITE/$1.decode.err"
 }
 
 # branches NAME [PERF_SCRIPT_OPTION]...: "TID FROM_SYMBOL => TO_SYMBOL" for each branch.
@@ -48,7 +67,7 @@ total_calls() {
 # records NAME: "SIZE FLAGS" for each AUX record, in decimal.
 records() {
 	local size flags
-	oracle perf report -i "$SUITE/$1.data" --no-itrace -D 2>/dev/null |
+	stock_perf report -i "$SUITE/$1.data" --no-itrace -D 2>/dev/null |
 		sed -n 's/.*PERF_RECORD_AUX offset: [^ ]* size: \([^ ]*\) flags: \([^ ]*\).*/\1 \2/p' |
 		while read -r size flags; do echo $((size)) $((flags)); done
 }
@@ -69,7 +88,9 @@ counter() {
 
 # instructions NAME: how many stock perf decodes, rounded down to 500 for each ring and CPU.
 instructions() {
-	echo $((500 * $(decode "$1" --itrace=i500i -F tid | wc -l)))
+	local decoder=decode
+	[ ! -d "$SUITE/$1.data" ] || decoder=decode_kernel
+	echo $((500 * $($decoder "$1" --itrace=i500i -F tid | wc -l)))
 }
 
 # kept NAME: instructions decoded for each 100,000 that were executed in the session's scope.
@@ -104,5 +125,35 @@ expect_refused() {
 
 # packets NAME: OpenCSD's listing of a recording's packets.
 packets() {
-	oracle perf report -i "$SUITE/$1.data" -D 2>/dev/null | grep -a 'Idx:'
+	stock_perf report -i "$SUITE/$1.data" -D 2>/dev/null | grep -a 'Idx:'
+}
+
+# address SYMBOL: where it is in calls when guest.sh's run_fixed starts that.
+address() {
+	local offset
+	offset=$(oracle aarch64-linux-gnu-nm "$TOP/build/workloads/calls" |
+		awk -v name="$1" '$3 == name { print $1 }')
+	printf '%#x\n' $((FIXED_BASE + 0x$offset))
+}
+
+# list_raw NAME [OPTION]: OpenCSD's full decode of NAME.bin, a sink's frames from CPU 1, in ./NAME.txt.
+list_raw() {
+	mkdir "$1"
+	cp "$SUITE/$1.bin" "$TOP/build/workloads/calls" "$1"
+	printf '%s\n' '[snapshot]' version=1.0 '[device_list]' device0=cpu.ini device1=etm.ini \
+		'[trace]' metadata=trace.ini >"$1/snapshot.ini"
+	printf '%s\n' '[device]' name=cpu class=core type=Cortex-A53 '[regs]' 'PC(size:64)=0' \
+		'[dump]' file=calls "address=$FIXED_BASE" >"$1/cpu.ini"
+	printf '%s\n' '[device]' name=etm class=trace_source type=ETM4 '[regs]' |
+		cat - "$SUITE/$1.regs" >"$1/etm.ini"
+	printf '%s\n' '[trace_buffers]' buffers=buffer0 '[buffer0]' name=sink "file=$1.bin" \
+		format=coresight '[source_buffers]' etm=sink '[core_trace_sources]' cpu=etm \
+		>"$1/trace.ini"
+	oracle trc_pkt_lister -ss_dir "$1" -decode "${@:2}" -logstdout >"$1.txt"
+	expect_no_match "$1.txt" 'OCSD_ERR|BAD_|I_RESERVED|[Ff]atal'
+}
+
+# raw_calls NAME: after list_raw, how many ranges end with the call at call_site.
+raw_calls() {
+	grep -c "INSTR_RANGE(.*:\[$(address after_call)\].* E BR" "$1.txt" || true
 }

@@ -3,12 +3,14 @@
  * A workload that knows what it did. Each worker calls work() N times from the
  * instruction call_site, and prints its thread ID and N.
  *
- * usage: calls [-t THREADS] [-f FORKS] [-m] [-s] [-p] [-w FILE] [-S] [-l LIBRARY] N
+ * usage: calls [-t THREADS] [-f FORKS] [-mszpkRS] [-w FILE] [-l LIBRARY] N
  *   -t, -f  more workers, beside the first; worker i makes N + i calls
  *   -m      move to the next CPU after each round
  *   -s      make system calls in each round
  *   -z      sleep after each round
  *   -p      keep worker i on CPU i
+ *   -k      stop the parent for the second quarter of the calls
+ *   -R      signal the parent for a snapshot after each of the first three quarters
  *   -w      make the workers, then wait until FILE exists
  *   -S      afterwards call last_act(), signal the parent for a snapshot and linger
  *   -l      afterwards load LIBRARY and have it make N calls of its own
@@ -30,7 +32,7 @@
 #define ROUND 1000
 #define WORKERS_MAX 16
 
-static bool migrate, syscalls, doze, pin;
+static bool migrate, syscalls, doze, pin, stop_parent, signal_parent;
 static const char *gate;
 static long count;
 
@@ -42,6 +44,18 @@ static void move_to(long cpu)
 	CPU_SET(cpu % sysconf(_SC_NPROCESSORS_ONLN), &set);
 	if (sched_setaffinity(0, sizeof(set), &set))
 		err(1, "sched_setaffinity");
+}
+
+static void after_round(long round)
+{
+	long quarter = count / ROUND / 4;
+
+	if (!quarter || !round || round % quarter)
+		return;
+	if (signal_parent && round <= 3 * quarter)
+		kill(getppid(), SIGUSR2);
+	if (stop_parent && round <= 2 * quarter)
+		kill(getppid(), round == quarter ? SIGSTOP : SIGCONT);
 }
 
 static void *worker(void *arg)
@@ -61,6 +75,8 @@ static void *worker(void *arg)
 			move_to(index + round);
 		if (doze)
 			usleep(50);
+		if (!index)
+			after_round(round);
 	}
 	dprintf(STDOUT_FILENO, "%d %ld\n", gettid(), count + index);
 	return NULL;
@@ -89,7 +105,7 @@ int main(int argc, char **argv)
 	bool snapshot = false;
 	int option;
 
-	while ((option = getopt(argc, argv, "t:f:mszpw:Sl:")) != -1) {
+	while ((option = getopt(argc, argv, "t:f:mszpkRw:Sl:")) != -1) {
 		threads = option == 't' ? strtol(optarg, NULL, 0) : threads;
 		forks = option == 'f' ? strtol(optarg, NULL, 0) : forks;
 		gate = option == 'w' ? optarg : gate;
@@ -98,6 +114,8 @@ int main(int argc, char **argv)
 		syscalls |= option == 's';
 		doze |= option == 'z';
 		pin |= option == 'p';
+		stop_parent |= option == 'k';
+		signal_parent |= option == 'R';
 		snapshot |= option == 'S';
 		if (option == '?')
 			return 2;

@@ -2,13 +2,25 @@
 /* Code whose trace is about as dense as a real program's, and whose calls can be counted. */
 #include "work.h"
 
-#define STEP(name, expression) \
-	static __attribute__((noipa)) unsigned int name(unsigned int x) { return expression; }
+static unsigned int step_add(unsigned int x)
+{
+	return x + 12345;
+}
 
-STEP(step_add, x + 12345)
-STEP(step_mix, x ^ x >> 7)
-STEP(step_turn, x << 5 | x >> 27)
-STEP(step_flip, ~x)
+static unsigned int step_mix(unsigned int x)
+{
+	return x ^ x >> 7;
+}
+
+static unsigned int step_turn(unsigned int x)
+{
+	return x << 5 | x >> 27;
+}
+
+static unsigned int step_flip(unsigned int x)
+{
+	return ~x;
+}
 
 static __thread unsigned int state = 1;
 
