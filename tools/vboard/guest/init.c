@@ -22,6 +22,7 @@
 #include "service.h"
 
 #define DRIVERS "/vboard/drivers"
+#define EXTRA_MODULES "/vboard/extra.list"
 #define COMMAND "/vboard/command"
 #define TERMINAL "/dev/ttyAMA1"
 
@@ -90,6 +91,8 @@ static void set_up(void)
 	mount_at("/usr/lib/modules", NULL, "/vboard/modules", MS_BIND, NULL);
 	mount_at("/share", "9p", "share", 0, "trans=virtio,cache=mmap,noxattr,msize=512000");
 	load_modules(DRIVERS);
+	if (!access(EXTRA_MODULES, F_OK))
+		load_modules(EXTRA_MODULES);
 	service_map_modules();
 
 	check(chdir("/share"), "enter", "/share");

@@ -110,5 +110,6 @@ initramfs() {
 	chmod -R a+rX "$run"
 	cat "$base"
 	modules
+	[ -z "$stm" ] || stm_modules
 	pack "$run"
 }

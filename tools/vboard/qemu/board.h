@@ -30,6 +30,7 @@ typedef struct Part {
     const EtmIds *etm_ids;
     uint32_t ram_size;
     uint16_t stream_id;
+    hwaddr stimulus;
 } Part;
 
 typedef struct BoardDevice {
@@ -47,6 +48,8 @@ typedef struct Board {
     hwaddr low_ram, low_ram_limit, high_ram;
     hwaddr gic_distributor, gic_cpu;
     BoardDevice uarts[2], virtio[2], smmu;
+    bool smmu_401;              /* else an MMU-500 */
+    void (*create)(DeviceState *gic);   /* optional: adds its own devices */
     const Part *parts;          /* ends with a nameless one */
 
     /* For the fault "left-running": register writes, up to an address of 0. */

@@ -36,6 +36,7 @@ REG32(CIDR3, 0xffc)
 
 FabricOptions fabric_options = { .link_rate = 8000 };
 QemuMutex fabric_lock;
+const char *fabric_unreachable;
 
 static GPtrArray *components;
 static uint64_t bus_cycles;
@@ -211,6 +212,8 @@ static void begin_access(Component *c, unsigned offset, unsigned size)
     require(c, (size == 4 || (size == 8 && c->part->kind->wide)) &&
             offset % size == 0, "%u-byte access at offset 0x%03x",
             size, offset);
+    require(c, !fabric_unreachable, "access at offset 0x%03x while %s", offset,
+            fabric_unreachable);
     counters.register_accesses += size / 4;
     bus_cycles += size / 4 * ACCESS_CYCLES;
     fabric_catch_up();

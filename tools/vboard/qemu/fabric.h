@@ -72,6 +72,9 @@ typedef struct FabricOptions {
 extern FabricOptions fabric_options;
 extern QemuMutex fabric_lock;
 
+/* Why an access would hang the bus now, or NULL. */
+extern const char *fabric_unreachable;
+
 void fabric_create(const Part *parts);
 
 /* Brings every source up to date. */

@@ -131,7 +131,11 @@ static void create_devices(const Board *board, DeviceState *gic)
                              qdev_get_gpio_in(gic, board->virtio[i].spi));
     }
     if (board->smmu.base) {
-        smmu_create(board->smmu.base, qdev_get_gpio_in(gic, board->smmu.spi));
+        smmu_create(board->smmu.base, qdev_get_gpio_in(gic, board->smmu.spi),
+                    board->smmu_401);
+    }
+    if (board->create) {
+        board->create(gic);
     }
 }
 

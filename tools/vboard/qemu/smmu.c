@@ -1,8 +1,10 @@
 /*
- * Arm MMU-500 (DDI 0517, IHI 0062), as the non-secure world sees it
+ * Arm MMU-500 (DDI 0517) and MMU-401 (DDI 0521), as the non-secure world sees
+ * them (IHI 0062)
  *
- * It has stream matching and stage 1 with the AArch64 4 KiB granule, and its ID
- * registers offer nothing else. It keeps no TLB. All interrupts share one line.
+ * Both have stream matching and the AArch64 4 KiB granule: the MMU-500 at
+ * stage 1 only, the MMU-401 at stage 2 only. There is no TLB. All interrupts
+ * share one line.
  *
  * SPDX-License-Identifier: GPL-2.0-only
  */
@@ -14,10 +16,9 @@
 #include "fabric.h"
 #include "smmu.h"
 
-#define GROUPS 48
-#define BANKS 16
+#define MAX_GROUPS 48
+#define MAX_BANKS 16
 #define PAGE 0x1000
-#define BANK_BASE (BANKS * PAGE)
 
 REG32(CR0, 0x000)
     FIELD(CR0, CLIENTPD, 0, 1)
@@ -57,6 +58,7 @@ REG32(SCTLR, 0x000)
 REG32(TTBR0, 0x020)
 REG32(TCR, 0x030)
     FIELD(TCR, T0SZ, 0, 6)
+    FIELD(TCR, SL0, 6, 2)       /* stage 2 */
     FIELD(TCR, TG0, 14, 2)
 REG32(FSR, 0x058)
     FIELD(FSR, TF, 1, 1)
@@ -72,6 +74,8 @@ REG32(TLBSTATUS, 0x7f4)
 
 FIELD(PTE, VALID, 0, 1)
 FIELD(PTE, TABLE, 1, 1)
+FIELD(PTE, READABLE, 6, 1)      /* stage 2 */
+FIELD(PTE, WRITABLE, 7, 1)      /* stage 2 */
 FIELD(PTE, READ_ONLY, 7, 1)
 FIELD(PTE, ACCESSED, 10, 1)
 
@@ -84,12 +88,14 @@ static struct {
     MemoryRegion region;
     qemu_irq irq;
     QEMUBH *irq_update;
-    uint32_t regs[2 * BANK_BASE / 4];
+    bool stage2;
+    unsigned groups, banks, bank_base;
+    uint32_t regs[2 * MAX_BANKS * PAGE / 4];
 } smmu;
 
 static uint32_t *bank_regs(unsigned bank)
 {
-    return &smmu.regs[(BANK_BASE + bank * PAGE) / 4];
+    return &smmu.regs[(smmu.bank_base + bank * PAGE) / 4];
 }
 
 /* Needs the big lock, which a core that causes a fault does not hold. */
@@ -99,7 +105,7 @@ static void update_irq(void *unused)
 
     QEMU_LOCK_GUARD(&fabric_lock);
     level = smmu.regs[R_GFSR] && FIELD_EX32(smmu.regs[R_CR0], CR0, GFIE);
-    for (unsigned bank = 0; bank < BANKS; bank++) {
+    for (unsigned bank = 0; bank < smmu.banks; bank++) {
         const uint32_t *regs = bank_regs(bank);
 
         level |= regs[R_FSR] && FIELD_EX32(regs[R_SCTLR], SCTLR, CFIE);
@@ -132,23 +138,35 @@ static bool global_fault(uint32_t fault, uint16_t stream_id, uint64_t address,
     return false;
 }
 
+static bool permits(uint64_t pte, bool write)
+{
+    if (smmu.stage2) {
+        return pte & (write ? R_PTE_WRITABLE_MASK : R_PTE_READABLE_MASK);
+    }
+    return !write || !FIELD_EX64(pte, PTE, READ_ONLY);
+}
+
 /* Returns the bit of FSR that names the fault, or 0. */
 static uint32_t walk(const uint32_t *regs, uint64_t *address, bool write)
 {
     unsigned bits = 64 - FIELD_EX32(regs[R_TCR], TCR, T0SZ);
     uint64_t table = deposit64(regs[R_TTBR0], 32, 16, regs[R_TTBR0 + 1]);
-    unsigned shift = 12 + (bits - 13) / 9 * 9;
+    unsigned shift = smmu.stage2 ? 21 + 9 * FIELD_EX32(regs[R_TCR], TCR, SL0)
+                                 : 12 + (bits - 13) / 9 * 9;
+    unsigned width = bits - shift;  /* stage 2 may join up to 16 first tables */
     uint64_t pte;
 
-    if (bits < 25 || bits > 48 || FIELD_EX32(regs[R_TCR], TCR, TG0)) {
+    if (bits < 25 || bits > 48 || width < 1 || width > 13 ||
+        FIELD_EX32(regs[R_TCR], TCR, TG0)) {
         violation("smmu", "TCR 0x%x asks for a table format that is not "
                   "offered", regs[R_TCR]);
     }
     if (*address >> bits) {
         return R_FSR_TF_MASK;
     }
-    for (;; shift -= 9) {
-        const void *host = board_ram(table + extract64(*address, shift, 9) * 8);
+    for (;; shift -= 9, width = 9) {
+        const void *host = board_ram(table +
+                                     extract64(*address, shift, width) * 8);
 
         if (!host) {
             return R_FSR_EF_MASK;
@@ -166,7 +184,7 @@ static uint32_t walk(const uint32_t *regs, uint64_t *address, bool write)
     if (!FIELD_EX64(pte, PTE, ACCESSED)) {
         return R_FSR_AFF_MASK;
     }
-    if (write && FIELD_EX64(pte, PTE, READ_ONLY)) {
+    if (!permits(pte, write)) {
         return R_FSR_PF_MASK;
     }
     *address = deposit64(table, 0, shift, *address);
@@ -198,7 +216,7 @@ bool smmu_translate(uint16_t stream_id, uint64_t *address, bool write)
     if (!smmu.irq || FIELD_EX32(smmu.regs[R_CR0], CR0, CLIENTPD)) {
         return true;
     }
-    for (unsigned group = 0; group < GROUPS; group++) {
+    for (unsigned group = 0; group < smmu.groups; group++) {
         uint32_t smr = smmu.regs[R_SMR + group];
 
         if (FIELD_EX32(smr, SMR, VALID) &&
@@ -216,7 +234,7 @@ bool smmu_translate(uint16_t stream_id, uint64_t *address, bool write)
         return global_fault(R_GFSR_SMCF_MASK, stream_id, *address, write);
     }
     if (FIELD_EX32(s2cr, S2CR, TYPE) == S2CR_TRANSLATE &&
-        FIELD_EX32(s2cr, S2CR, BANK) < BANKS) {
+        FIELD_EX32(s2cr, S2CR, BANK) < smmu.banks) {
         return translate_in_bank(FIELD_EX32(s2cr, S2CR, BANK), stream_id,
                                  address, write);
     }
@@ -250,17 +268,20 @@ static RegisterKind register_kind(unsigned offset)
     case A_ACR:
     case A_GFAR ... A_GFAR + 4:
     case A_GFSYNR0 ... A_GFSYNR2:
-    case A_SMR ... A_SMR + 4 * (GROUPS - 1):
-    case A_S2CR ... A_S2CR + 4 * (GROUPS - 1):
-    case A_CBAR ... A_CBAR + 4 * (BANKS - 1):
-    case A_CBFRSYNRA ... A_CBFRSYNRA + 4 * (BANKS - 1):
-    case A_CBA2R ... A_CBA2R + 4 * (BANKS - 1):
         return STORED;
+    case A_SMR ... A_SMR + 4 * (MAX_GROUPS - 1):
+    case A_S2CR ... A_S2CR + 4 * (MAX_GROUPS - 1):
+        return offset % 0x400 / 4 < smmu.groups ? STORED : ABSENT;
+    case A_CBAR ... A_CBAR + 4 * (MAX_BANKS - 1):
+    case A_CBFRSYNRA ... A_CBFRSYNRA + 4 * (MAX_BANKS - 1):
+    case A_CBA2R ... A_CBA2R + 4 * (MAX_BANKS - 1):
+        return offset % 0x400 / 4 < smmu.banks ? STORED : ABSENT;
     case A_IDR0 ... A_IDR7:
     case A_TLBIVMID ... A_TLBGSTATUS:
         return FIXED;
     }
-    return offset >= BANK_BASE ? bank_register_kind(offset % PAGE) : ABSENT;
+    return offset - smmu.bank_base < smmu.banks * PAGE ?
+           bank_register_kind(offset % PAGE) : ABSENT;
 }
 
 static uint32_t *find_register(unsigned offset)
@@ -302,20 +323,44 @@ static const MemoryRegionOps smmu_ops = {
     .impl = { .min_access_size = 4, .max_access_size = 4 },
 };
 
-void smmu_create(hwaddr base, qemu_irq irq)
+static void be_mmu_500(void)
 {
-    smmu.irq = irq;
-    smmu.irq_update = qemu_bh_new(update_irq, NULL);
-    smmu.regs[R_CR0] = R_CR0_CLIENTPD_MASK;
+    smmu.groups = MAX_GROUPS;
+    smmu.banks = MAX_BANKS;
+    smmu.bank_base = 16 * PAGE;
     /* Stage 1 and stream matching with 15-bit IDs; no AArch32 tables, no ATS */
     smmu.regs[R_IDR0] = BIT(30) | BIT(27) | BIT(26) | BIT(25) |
-                        15 << 9 | GROUPS;
+                        15 << 9;
     /* 16 pages of global registers */
-    smmu.regs[R_IDR1] = 3 << 28 | BANKS;
+    smmu.regs[R_IDR1] = 3 << 28;
     /* The 4 KiB granule, with 48 bits in and out */
     smmu.regs[R_IDR2] = BIT(12) | 0x555;
     smmu.regs[R_IDR7] = 0x21;
+}
+
+static void be_mmu_401(void)
+{
+    smmu.stage2 = true;
+    smmu.groups = 2;
+    smmu.banks = 1;
+    smmu.bank_base = 8 * PAGE;
+    /* Stage 2, stream matching with 1-bit IDs and coherent walks */
+    smmu.regs[R_IDR0] = BIT(29) | BIT(27) | BIT(24) | BIT(14) | 1 << 9;
+    /* 8 pages of global registers; every bank is for stage 2 */
+    smmu.regs[R_IDR1] = 2 << 28 | smmu.banks << 16;
+    /* 40 bits in and out */
+    smmu.regs[R_IDR2] = 0x22;
+}
+
+void smmu_create(hwaddr base, qemu_irq irq, bool mmu_401)
+{
+    (mmu_401 ? be_mmu_401 : be_mmu_500)();
+    smmu.regs[R_IDR0] |= smmu.groups;
+    smmu.regs[R_IDR1] |= smmu.banks;
+    smmu.regs[R_CR0] = R_CR0_CLIENTPD_MASK;
+    smmu.irq = irq;
+    smmu.irq_update = qemu_bh_new(update_irq, NULL);
     memory_region_init_io(&smmu.region, NULL, &smmu_ops, NULL, "smmu",
-                          sizeof(smmu.regs));
+                          2 * smmu.bank_base);
     memory_region_add_subregion(get_system_memory(), base, &smmu.region);
 }

@@ -8,7 +8,7 @@
 
 #include "exec/hwaddr.h"
 
-void smmu_create(hwaddr base, qemu_irq irq);
+void smmu_create(hwaddr base, qemu_irq irq, bool mmu_401);
 
 /*
  * Turns a device's @address into a physical one, or records a fault and

@@ -24,13 +24,13 @@ typedef struct Tsgen {
     bool stuck;
 } Tsgen;
 
-/* A board has one timestamp bus. */
+/* A board has one timestamp bus. Without a generator, it always counts. */
 static Tsgen *generator;
 
 uint64_t tsgen_count(int64_t ns)
 {
     if (!generator) {
-        return 0;
+        return ns / NS_PER_TICK;
     }
     if (!(generator->control & R_CNTCR_EN_MASK) || ns < generator->since ||
         generator->stuck) {

@@ -33,7 +33,8 @@ static const Part parts[] = {
       { { "etr" }, { "tpiu" } } },
     { "etr", &tmc_kind, 0xfe970000, 0x1a40, .stream_id = 0xc5 },
     { "tpiu", &tpiu_kind, 0xfe980000, 0xa0 },
-    { "stm", &stm_kind, 0xfe9c0000, 0x10000, { { "funnel2", 0 } } },
+    { "stm", &stm_kind, 0xfe9c0000, 0x10000, { { "funnel2", 0 } },
+      .stimulus = 0xf8000000 },
     { }
 };
 
