@@ -14,6 +14,11 @@ static struct profile profile;
 static struct index nodes_by_context;
 static u64 depth_limit;
 
+u32 profile_function_number(const struct function *function)
+{
+	return function->user ? *(u32 *)function->user : 0;
+}
+
 static u32 add_node(struct function *function, u32 context, u32 parent)
 {
 	u32 *number = function->user;

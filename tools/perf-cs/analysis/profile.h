@@ -24,6 +24,8 @@ struct profile {
 
 /* There is one profile at a time. With a max_depth it is a tree, and with 0 a graph. */
 struct profile *profile_start(u64 max_depth);
+/* Returns 0 for a function that was never on a stack. */
+u32 profile_function_number(const struct function *function);
 void profile_finish(struct profile *profile);
 
 /* write/flame.c and write/pprof.c, for a tree. */

@@ -166,6 +166,8 @@ static void jump(struct stack *stack, const struct arrival *arrival)
 	}
 	depth = MIN(depth, stack->frames.count - 1);
 	replaced = stack->frames.at[depth];
+	if (replaced.function->binds && arrival->is_entry)
+		arrival->function->stub = true;
 	pop_to(stack, depth);
 	push(stack, arrival->function, replaced.kind, replaced.return_to,
 	     arrival->is_entry || replaced.function->stub);
@@ -183,10 +185,18 @@ static inline void follow_return(struct stack *stack, const struct arrival *arri
 	}
 }
 
+static bool is_entry_point(const struct arrival *arrival)
+{
+	return arrival->address && arrival->address == arrival->function->image->entry;
+}
+
 static void follow_indirect(struct stack *stack, const struct arrival *arrival)
 {
 	size_t depth = below_tail_calls(stack);
 
+	/* The loader hands over to the program. */
+	if (stack->frames.count == 1 && is_entry_point(arrival))
+		pop_to(stack, 0);
 	if (depth && returns_to(stack, depth, arrival))
 		pop_to(stack, depth);
 	else if (is_running(stack, arrival->function))
@@ -225,7 +235,7 @@ static bool follow_exception(struct stack *stack, const struct arrival *arrival)
 		stack->broken = false;
 		return true;
 	}
-	if (arrival->address && arrival->address == arrival->function->image->entry) {
+	if (is_entry_point(arrival)) {
 		unwind_to(stack, 0);
 		stack->before_gap.count = 0;
 	}

@@ -55,6 +55,11 @@ bool a64_waypoint(u32 instruction, int flavour, struct block *block)
 	return false;
 }
 
+bool a64_accesses_memory(u32 instruction)
+{
+	return (instruction & BIT(27)) && !(instruction & BIT(25));
+}
+
 int a64_system_call(const struct image *image, u64 after_svc)
 {
 	for (int back = 2; back <= SYSTEM_CALL_LOOKBACK; back++) {

@@ -78,6 +78,7 @@ u32 instruction_size(const struct block *block, u64 address);
 
 /* Whether an A64 instruction ends a block; if so, it fills in the branch's part of *block. */
 bool a64_waypoint(u32 instruction, int flavour, struct block *block);
+bool a64_accesses_memory(u32 instruction);
 /* The Linux system call that the SVC before this address makes, or -1 if it is not plain. */
 int a64_system_call(const struct image *image, u64 after_svc);
 

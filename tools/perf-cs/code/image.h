@@ -30,6 +30,7 @@ struct function {
 	const char *name;	/* use function_name() */
 	u8 rank;		/* among aliases, the lowest wins */
 	bool stub;		/* only passes a call on */
+	bool binds;		/* a stub that goes on to the loader's */
 	void *user;		/* belongs to the analysis */
 };
 

@@ -99,9 +99,9 @@ static char *ask_debuginfod(const struct search *search, const char *what)
 	return *path ? xstrdup(path) : NULL;
 }
 
-static char *in_perf_cache(const char *id, const char *name)
+static char *in_perf_cache(const char *home, const char *id, const char *name)
 {
-	return xasprintf("%s/.debug/.build-id/%.2s/%s/%s", getenv("HOME") ?: "", id, id + 2, name);
+	return xasprintf("%s/.debug/.build-id/%.2s/%s/%s", home ?: "", id, id + 2, name);
 }
 
 static void try_named_by_user(struct search *search)
@@ -132,10 +132,12 @@ static void try_by_build_id(struct search *search)
 {
 	const struct image *image = search->image;
 	const char *id = search->build_id;
-	char *recording = xstrdup(image->recording);
+	const char *kind = strcmp(image->path, "[vdso]") ? "elf" : "vdso";
+	char *recording = xstrdup(image->recording), *beside = dirname(recording);
 
-	try(search, in_perf_cache(id, strcmp(image->path, "[vdso]") ? "elf" : "vdso"));
-	try(search, xasprintf("%s/%s", dirname(recording), lbasename(image->path)));
+	try(search, in_perf_cache(getenv("HOME"), id, kind));
+	try(search, in_perf_cache(beside, id, kind));
+	try(search, xasprintf("%s/%s", beside, lbasename(image->path)));
 	try(search, ask_debuginfod(search, "executable"));
 	free(recording);
 }
@@ -222,7 +224,7 @@ Elf *image_debug_file(struct image *image)
 		try(&search, xasprintf("%s/usr/lib/debug/.build-id/%.2s/%s.debug",
 				       *root, id, id + 2));
 	try(&search, xasprintf("/usr/lib/debug/.build-id/%.2s/%s.debug", id, id + 2));
-	try(&search, in_perf_cache(id, "debug"));
+	try(&search, in_perf_cache(getenv("HOME"), id, "debug"));
 	try(&search, xasprintf("%s.debug", image->file));
 	try(&search, ask_debuginfod(&search, "debuginfo"));
 	vec_for_each(binary, &code_search.binaries)

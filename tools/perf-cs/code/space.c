@@ -24,14 +24,31 @@ static bool same_meaning(const struct mapping *a, const struct mapping *b)
 	       (a->image->kind == IMAGE_MEMORY || a->start - a->offset == b->start - b->offset);
 }
 
+/* A loader maps more than an image's code at first, and gives the rest back unrecorded. */
+static void trim_to_code(struct mapping *mapping)
+{
+	struct image *image = mapping->image;
+	const struct segment *last;
+
+	image_load(image);
+	if (!image->segments.count || mapping->placed || image->kind != IMAGE_FILE)
+		return;
+	last = &image->segments.at[image->segments.count - 1];
+	if (last->offset + last->size > mapping->offset)
+		mapping->end = mapping->start + MIN(mapping->end - mapping->start,
+						    last->offset + last->size - mapping->offset);
+}
+
 bool space_map(struct space *space, const struct mapping *mapping)
 {
 	size_t count = space->mappings.count;
 	bool contested = false, newest = true;
 
 	for (size_t back = 1; back <= MIN(count, OVERLAP_LOOKBACK) && !contested; back++) {
-		const struct mapping *old = &space->mappings.at[count - back];
+		struct mapping *old = &space->mappings.at[count - back];
 
+		if (covers(old, mapping->start) && !same_meaning(old, mapping))
+			trim_to_code(old);
 		if (old->end <= mapping->start || mapping->end <= old->start)
 			continue;
 		contested = !same_meaning(old, mapping);

@@ -18,10 +18,8 @@ static struct function *add(struct image *image, u64 start, u64 size, const char
 	struct function *function = vec_add(&image->functions);
 
 	*function = (struct function){ start, start + size, image, symbol, .rank = rank };
-	if (symbol) {
+	if (symbol)
 		function->rank += 4 * MIN(strspn(symbol, "_"), 4);
-		function->stub = starts_with(symbol, "_dl_runtime_resolve");
-	}
 	return function;
 }
 
@@ -95,8 +93,12 @@ static void add_plt(struct image *image)
 
 		stride = (plt.sh_size - skip - trampoline * A64_PLT_HEADER) / slots.count & ~3ULL;
 		start = plt.sh_addr + skip;
-		if (skip)
-			add(image, plt.sh_addr, skip, "resolve@plt", 0)->stub = true;
+		if (skip) {
+			struct function *header = add(image, plt.sh_addr, skip, "resolve@plt", 0);
+
+			header->stub = true;
+			header->binds = true;
+		}
 		vec_for_each(info, &slots) {
 			add(image, start, stride, plt_name(elf, &relocations, *info), 0)->stub = true;
 			start += stride;

@@ -269,7 +269,7 @@ static int run_capture(int argc, char **argv)
 	partial = NULL;
 	if (process.replaced)
 		warn("the program ran exec, and only its last code is saved: use 'perf-cs record'");
-	account_for_recording(output, sink, 0);
+	account_for_recording(output, sink);
 	return status;
 }
 

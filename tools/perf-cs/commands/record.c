@@ -3,10 +3,10 @@
 #include <fcntl.h>
 #include <glob.h>
 #include <linux/perf_event.h>
+#include <sched.h>
 #include <sys/resource.h>
 #include <sys/stat.h>
 #include <sys/syscall.h>
-#include <time.h>
 #include <unistd.h>
 
 #include "live/live.h"
@@ -57,6 +57,14 @@ static void check_sink(void)
 	free(names);
 }
 
+/* At real-time priority, perf empties the rings even when every CPU is busy. */
+static bool may_run_first(void)
+{
+	return sched_getscheduler(0) == SCHED_OTHER &&
+	       !sched_setscheduler(0, SCHED_FIFO, &(struct sched_param){ 1 }) &&
+	       !sched_setscheduler(0, SCHED_OTHER, &(struct sched_param){});
+}
+
 static void add(struct strings *argv, const char *option, const char *value)
 {
 	vec_push(argv, option);
@@ -77,6 +85,9 @@ static struct strings perf_command(const char *path, bool quiet)
 		if (valued[i][1])
 			add(&argv, valued[i][0], valued[i][1]);
 	add(&argv, "-m", xasprintf(",%" PRIu64 "K", MAX(ring_size() >> 10, 4)));
+	add(&argv, "--no-bpf-event", NULL);
+	if (may_run_first())
+		add(&argv, "-r", "1");
 	if (all_cpus)
 		add(&argv, "-a", NULL);
 	if (per_thread)
@@ -157,9 +168,7 @@ static void explain_failure(const char *path)
 	if (!explained && !verbose)
 		run_perf(path, false, 1, nothing);
 	remove_recording(path);
-	die("perf could not start tracing%s", explained ? "" :
-	    geteuid() ? "; the drivers give their reason in 'sudo dmesg'" :
-			"; 'perf-cs doctor' may tell why");
+	die("perf could not start tracing%s", explained ? "" : "; 'perf-cs doctor' may tell why");
 }
 
 /* As perf does, keep the recording before this one as .old. */
@@ -193,14 +202,14 @@ static void save_image(const struct image *image)
 }
 
 /* No file holds the vDSO, so it goes beside the recording if it ran. */
-static void account(double seconds)
+static void account(void)
 {
 	char *directory = concat(output, ".code", NULL), *vdso = concat(directory, "/vdso", NULL);
 	bool needs_vdso = false;
 
 	mkdir(directory, 0777);
 	save_vdso(vdso);
-	account_for_recording(output, sink, seconds);
+	account_for_recording(output, sink);
 	for (const struct image *image = images; image; image = image->next) {
 		if (!image->ran || image->kind != IMAGE_FILE || !image->file)
 			continue;
@@ -215,19 +224,10 @@ static void account(double seconds)
 	free(directory);
 }
 
-static double now(void)
-{
-	struct timespec time;
-
-	clock_gettime(CLOCK_MONOTONIC, &time);
-	return (double)time.tv_sec + (double)time.tv_nsec / NS_PER_S;
-}
-
 static int run_record(int argc, char **argv)
 {
 	char *partial = xasprintf("%s.%d", output, getpid());
 	struct stat old;
-	double start;
 	int status;
 
 	if (!argc && !all_cpus && !cpus && !pids)
@@ -246,12 +246,11 @@ static int run_record(int argc, char **argv)
 	if (kernel)
 		settle_kernel();
 	kernel_log_mark();
-	start = now();
 	status = run_perf(partial, !verbose, argc, (const char **)argv);
 	if (!is_finished(partial))
 		explain_failure(partial);
 	move_into_place(partial);
-	account(now() - start);
+	account();
 	free(partial);
 	/* Ctrl-C is how a recording with no command ends. */
 	return argc ? status : EXIT_SUCCESS;

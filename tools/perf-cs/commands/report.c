@@ -3,22 +3,26 @@
 #include <unistd.h>
 
 #include "analysis/counts.h"
+#include "analysis/marks.h"
 #include "analysis/profile.h"
 #include "commands/session.h"
 
 #define TERMINAL_ROWS	30
 #define NAME_COLUMN	40
+#define EVENT_COLUMN	11
 
 enum { BY_FUNCTION, BY_THREAD, BY_LIBRARY, BY_LINE };
 
 static int sort;
 static bool call_graph;
 static u64 top;
+static const char *sort_event;
 
 struct row {
 	const char *name, *place;
 	u64 self, total, calls;
 	u64 number;		/* of a thread or a line */
+	u64 events[MAX_MARK_NAMES];
 	const struct task *task;
 	DECLARE_VEC(const struct node *) callers, callees;
 };
@@ -30,6 +34,8 @@ struct table {
 
 static const struct profile *profile;
 static u64 instructions;
+static struct marks marks;
+static int sort_column = -1;
 
 static int compare_names(const void *left, const void *right)
 {
@@ -43,6 +49,8 @@ static int compare_rows(const void *left, const void *right)
 {
 	const struct row *a = left, *b = right;
 
+	if (sort_column >= 0 && a->events[sort_column] != b->events[sort_column])
+		return COMPARE(b->events[sort_column], a->events[sort_column]);
 	return COMPARE(b->self, a->self) ?: compare_names(a, b) ?: COMPARE(b->calls, a->calls);
 }
 
@@ -59,6 +67,12 @@ static const struct node *caller_of(const struct node *edge)
 	return &profile->nodes.at[edge->parent];
 }
 
+static void add_events(struct row *row, const u64 *counts)
+{
+	for (int i = 0; i < marks.name_count; i++)
+		row->events[i] += counts[i];
+}
+
 /* Adds up the rows that have the same name. */
 static void merge_rows(struct table *table)
 {
@@ -69,6 +83,7 @@ static void merge_rows(struct table *table)
 		if (kept && !compare_names(&table->at[kept - 1], row)) {
 			table->at[kept - 1].self += row->self;
 			table->at[kept - 1].calls += row->calls;
+			add_events(&table->at[kept - 1], row->events);
 		} else {
 			table->at[kept++] = *row;
 		}
@@ -79,7 +94,7 @@ static void merge_rows(struct table *table)
 static struct table by_function(void)
 {
 	struct table table = { xcalloc(profile->functions + 1, sizeof(struct row)),
-			       profile->functions };
+			       profile->functions, profile->functions + 1 };
 
 	for (size_t i = 1; i < profile->nodes.count; i++) {
 		const struct node *edge = &profile->nodes.at[i];
@@ -94,6 +109,15 @@ static struct table by_function(void)
 			vec_push(&row->callers, edge);
 			vec_push(&table.at[caller_of(edge)->function_number - 1].callees, edge);
 		}
+	}
+	vec_for_each(place, &marks.places) {
+		struct function *function = image_function(place->image, place->address, NULL);
+		u32 number = profile_function_number(function);
+		struct row *row = number ? &table.at[number - 1] : vec_add(&table);
+
+		row->name = function_name(function);
+		row->place = function->image->name;
+		add_events(row, place->counts);
 	}
 	vec_for_each(row, &table) {
 		vec_sort(&row->callers, compare_edges);
@@ -127,25 +151,36 @@ static struct table by_library(void)
 
 		*vec_add(&table) = (struct row){ image->name, image->path, edge->self, 0, edge->calls };
 	}
+	vec_for_each(place, &marks.places) {
+		struct row row = { place->image->name, place->image->path };
+
+		add_events(&row, place->counts);
+		vec_push(&table, row);
+	}
 	merge_rows(&table);
 	return table;
 }
 
 /* Code without line tables is counted under its function's name, as line 0. */
+static struct row *line_row(struct table *table, struct image *image, u64 address)
+{
+	struct function *function = image_function(image, address, NULL);
+	struct source_line line = { function_name(function) };
+	struct row *last = table->count ? &table->at[table->count - 1] : NULL;
+
+	image_line(image, address, &line);
+	if (last && last->name == line.file && last->number == (u64)line.line &&
+	    last->place == function->name)
+		return last;
+	last = vec_add(table);
+	*last = (struct row){ line.file, function->name, .number = line.line };
+	return last;
+}
+
 static void add_lines(struct table *table, const struct block *block, u64 count)
 {
 	for (u64 at = block->start, left = block->instructions; left; left--) {
-		struct function *function = image_function(block->image, at, NULL);
-		struct source_line line = { function_name(function) };
-		struct row *last = table->count ? &table->at[table->count - 1] : NULL;
-
-		image_line(block->image, at, &line);
-		if (last && last->name == line.file && last->number == (u64)line.line &&
-		    last->place == function->name)
-			last->self += count;
-		else
-			*vec_add(table) = (struct row){ line.file, function->name, count,
-							.number = line.line };
+		line_row(table, block->image, at)->self += count;
 		at += instruction_size(block, at);
 	}
 }
@@ -158,6 +193,8 @@ static struct table by_line(void)
 		if (range_count(range) + range_count(range + 1))
 			add_lines(&table, range_block(range),
 				  range_count(range) + range_count(range + 1));
+	vec_for_each(place, &marks.places)
+		add_events(line_row(&table, place->image, place->address), place->counts);
 	merge_rows(&table);
 	return table;
 }
@@ -177,16 +214,27 @@ static double percent(u64 part)
 	return 100.0 * part / instructions;
 }
 
+/* A row's counts of events; or their names; or, with neither, blanks. */
+static void print_events(const struct row *row, bool names)
+{
+	for (int i = 0; i < marks.name_count && sort != BY_THREAD; i++)
+		printf(" %*s", (int)MAX(strlen(marks.names[i]) + 1, EVENT_COLUMN),
+		       row ? grouped(row->events[i]) : names ? marks.names[i] : "");
+}
+
 static void print_edge(const struct node *edge, const char *relation, struct function *other)
 {
-	printf("%7s %6.1f%% %15s %13s    %s %s\n", "", percent(edge->total), "",
-	       grouped(edge->calls), relation, function_name(other));
+	printf("%7s %6.1f%% %15s %13s", "", percent(edge->total), "", grouped(edge->calls));
+	print_events(NULL, false);
+	printf("    %s %s\n", relation, function_name(other));
 }
 
 static void print_function(const struct row *row, int width)
 {
-	printf("%6.1f%% %6.1f%% %15s %13s  %-*s  %s\n", percent(row->self), percent(row->total),
-	       grouped(row->self), grouped(row->calls), width, row->name, row->place);
+	printf("%6.1f%% %6.1f%% %15s %13s", percent(row->self), percent(row->total),
+	       grouped(row->self), grouped(row->calls));
+	print_events(row, false);
+	printf("  %-*s  %s\n", width, row->name, row->place);
 	if (!call_graph)
 		return;
 	vec_for_each(edge, &row->callers)
@@ -198,7 +246,9 @@ static void print_function(const struct row *row, int width)
 
 static void print_row(const struct row *row)
 {
-	printf("%6.1f%% %15s  %s", percent(row->self), grouped(row->self), row->name);
+	printf("%6.1f%% %15s", percent(row->self), grouped(row->self));
+	print_events(row, false);
+	printf("  %s", row->name);
 	if (sort == BY_THREAD && row->number != NO_TID)
 		printf("/%" PRIu64, row->number);
 	if (sort == BY_LINE && row->number)
@@ -216,10 +266,12 @@ static void print_table(void)
 	for (size_t i = 0; i < rows; i++)
 		width = MAX(width, MIN(strlen(table.at[i].name), NAME_COLUMN));
 	if (sort == BY_FUNCTION)
-		printf("%7s %7s %15s %13s  %-*s  Library\n", "Self", "Total", "Instructions", "Calls",
-		       (int)width, headings[sort]);
+		printf("%7s %7s %15s %13s", "Self", "Total", "Instructions", "Calls");
 	else
-		printf("%7s %15s  %s\n", "Self", "Instructions", headings[sort]);
+		printf("%7s %15s", "Self", "Instructions");
+	print_events(NULL, true);
+	printf(sort == BY_FUNCTION ? "  %-*s  Library\n" : "  %*s\n",
+	       sort == BY_FUNCTION ? (int)width : 0, headings[sort]);
 	for (size_t i = 0; i < rows; i++) {
 		if (sort == BY_FUNCTION)
 			print_function(&table.at[i], width);
@@ -249,6 +301,15 @@ static json_t *callees_as_json(const struct row *row)
 	return list;
 }
 
+static json_t *events_as_json(const struct row *row)
+{
+	json_t *object = json_object();
+
+	for (int i = 0; i < marks.name_count; i++)
+		json_object_set_new(object, marks.names[i], json_integer(row->events[i]));
+	return object;
+}
+
 static json_t *row_as_json(const struct row *row, int by)
 {
 	json_int_t self = row->self, calls = row->calls;
@@ -276,8 +337,13 @@ static void print_json(void)
 		struct table table = make_table(by);
 		json_t *list = json_array();
 
-		for (size_t i = 0; i < MIN(table.count, top ?: SIZE_MAX); i++)
-			json_array_append_new(list, row_as_json(&table.at[i], by));
+		for (size_t i = 0; i < MIN(table.count, top ?: SIZE_MAX); i++) {
+			json_t *row = row_as_json(&table.at[i], by);
+
+			if (by != BY_THREAD)
+				json_object_set_new(row, "events", events_as_json(&table.at[i]));
+			json_array_append_new(list, row);
+		}
 		json_object_set_new(object, keys[by], list);
 		free(table.at);
 	}
@@ -294,6 +360,12 @@ static void take_ranges(struct sink *sink, const struct cursor *cursor, const u3
 	count_sink->ranges(count_sink, cursor, ranges, count);
 }
 
+static void take_event(struct stack *stack, const struct cursor *cursor, const struct event *event)
+{
+	if (event->type == EVENT_MARK)
+		marks_add(&marks, cursor->unit, event);
+}
+
 static int run_report(int argc, char **argv)
 {
 	struct profile *made = profile_start(0);
@@ -307,7 +379,11 @@ static int run_report(int argc, char **argv)
 		count_sink = counts_start();
 		sink.ranges = take_ranges;
 	}
+	made->watcher.event = take_event;
 	session_decode(&sink);
+	sort_column = sort_event ? marks_find(&marks, sort_event) : -1;
+	if (sort_column == marks.name_count)
+		die("the trace marks no %s: record with 'perf-cs record -e %s'", sort_event, sort_event);
 	profile_finish(made);
 	profile = made;
 	instructions = made->instructions;
@@ -321,6 +397,7 @@ static int run_report(int argc, char **argv)
 static const struct opt options[] = {
 	OPT_CHOICE('s', "sort", "function|thread|library|line", &sort, "what a row is"),
 	OPT_FLAG('g', "call-graph", &call_graph, "list each function's callers and callees"),
+	OPT_STRING('e', "event", "NAME", &sort_event, "sort by this PMU event, not by instructions"),
 	OPT_NUMBER('n', "top", "N", &top, "show the first N rows; a terminal gets 30"),
 	{}
 };
@@ -335,7 +412,8 @@ static struct command report = {
 	.description =
 		"Counts every instruction and call in the trace. Self is a function's own\n"
 		"instructions, and Total adds those of all that it calls. A tail call is a\n"
-		"call. Several recordings add up.\n",
+		"call. Each PMU event that the trace marks gets a column. Several recordings\n"
+		"add up.\n",
 	.options = { options, session_options },
 	.run = run_report,
 };

@@ -70,7 +70,7 @@ void script_event(const struct cursor *cursor, const struct event *event, size_t
 {
 	static const char *const types[] = {
 		[EVENT_EXCEPTION] = "exception", [EVENT_NO_CODE] = "no_code",
-		[EVENT_MISMATCH] = "mismatch", [EVENT_GAP] = "gap", [EVENT_MARK] = "events",
+		[EVENT_MISMATCH] = "mismatch", [EVENT_GAP] = "gap", [EVENT_MARK] = "event",
 		[EVENT_SOFTWARE] = "message",
 	};
 	struct moment moment = moment_at(cursor, 0);
@@ -80,7 +80,11 @@ void script_event(const struct cursor *cursor, const struct event *event, size_t
 	if (!in_period(moment.time) || (!in_symbol && event->type != EVENT_GAP))
 		return;
 	text = describe_event(cursor->unit, event);
-	if (text && session.json) {
+	if (event->type == EVENT_MARK && session.json) {
+		script_json(&moment, types[event->type],
+			    json_pack("{s:s,s:I}", "name", cursor->unit->marks[event->number].name,
+				      "count", (json_int_t)event->value));
+	} else if (text && session.json) {
 		script_json(&moment, types[event->type], json_pack("{s:s}", "text", text));
 	} else if (text) {
 		out = script_indent(script_line(&moment), depth);

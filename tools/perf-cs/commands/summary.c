@@ -218,7 +218,8 @@ const char *describe_event(const struct unit *unit, const struct event *event)
 		snprintf(text, size, "exception %u", event->number);
 		return exception_name(unit, event->number) ?: text;
 	case EVENT_MARK:
-		snprintf(text, size, "events 0x%x", event->number);
+		snprintf(text, size, event->value > 1 ? "%s x%" PRIu64 : "%s",
+			 unit->marks[event->number].name, event->value);
 		return text;
 	case EVENT_SOFTWARE:
 		snprintf(text, size, "message %u:%u, %u bits, 0x%" PRIx64, event->number >> 16,

@@ -33,7 +33,7 @@ struct batch {
 	struct window window;
 	u64 offset, size;	/* in the file */
 	u8 gap;			/* before it */
-	bool starts_piece;
+	bool gap_is_known, starts_piece;
 	size_t lane_count;
 	struct lane *lanes[TRACE_IDS];		/* those with bytes */
 	struct lane *lane_of_id[TRACE_IDS];

@@ -20,7 +20,12 @@ enum event_type {
 	EVENT_NO_CODE,		/* at value, which is address in image; number: branches lost */
 	EVENT_MISMATCH,		/* the trace contradicts the code of image, at address */
 	EVENT_GAP,		/* number: an enum gap_cause */
-	EVENT_MARK,		/* number: a bit for each of the unit's events that fired */
+	/*
+	 * In a flow, number has a bit for each of the unit's marks. A sink gets one
+	 * mark, after the range that it belongs to: number is its index, and value
+	 * how many events happened at about address in image.
+	 */
+	EVENT_MARK,
 	EVENT_SOFTWARE,		/* STM; number: master << 16 | channel; value; size in bits */
 };
 
@@ -38,7 +43,8 @@ struct task {
 	const char *name;	/* printable */
 	size_t index;		/* in order of first appearance */
 	bool selected;
-	u64 time, gaps_seen;	/* the decoder's */
+	u32 last_range;		/* these three are the decoder's */
+	u64 time, gaps_seen;
 	void *user;		/* belongs to the sink */
 };
 
@@ -78,7 +84,7 @@ struct decode_options {
 
 /* How much got through each stage. It adds up over inputs. */
 struct totals {
-	u64 trace_bytes, missing_bytes, source_bytes, stray_bytes;
+	u64 trace_bytes, source_bytes, stray_bytes;
 	u64 ranges, selected_ranges, messages;
 	u64 gaps[GAP_CAUSES], first_gap_offset[GAP_CAUSES];
 	u64 guessed_windows;

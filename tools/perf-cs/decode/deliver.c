@@ -14,6 +14,9 @@ struct source {
 	/* These wait for the context that says whose they are. */
 	bool resumed;
 	u8 pending_gap;
+	/* An event packet comes before the atom that ends the instructions which raised it. */
+	bool has_marks, after_exception;
+	u32 marks[UNIT_MARKS];
 
 	const struct flow *flows;
 	size_t event, event_count, range;
@@ -172,6 +175,59 @@ static bool enter_task(struct delivery *delivery, struct source *source)
 	return task->selected;
 }
 
+/* The trace names only the block, so take the instruction in it that is most likely. */
+static u64 place_of_mark(const struct mark *mark, const struct block *block)
+{
+	for (u64 at = block->start; mark->about == MARK_DATA && block->isa == ISA_A64 &&
+	     at < block_end(block); at += A64_SIZE) {
+		const u8 *code = image_bytes(block->image, at, A64_SIZE);
+
+		if (code && a64_accesses_memory(le32(code)))
+			return at;
+	}
+	return block_last(block);
+}
+
+/* Gives the waiting marks to the thread's last range. */
+static void deliver_marks(struct delivery *delivery, struct source *source)
+{
+	struct sink *sink = delivery->run->sink;
+	const struct block *block;
+	bool wanted;
+
+	if (likely(!source->has_marks))
+		return;
+	wanted = enter_task(delivery, source);
+	block = range_block(source->cursor.task->last_range);
+	for (u32 i = 0; i < UNIT_MARKS; i++) {
+		const struct mark *mark = &source->cursor.unit->marks[i];
+
+		if (wanted && source->marks[i])
+			sink->event(sink, &source->cursor, &(struct event){
+				.type = EVENT_MARK,
+				.number = i,
+				.value = (u64)source->marks[i] * mark->period,
+				.address = block->image ? place_of_mark(mark, block) : 0,
+				.image = block->image ?: delivery->run->input->unmapped,
+			});
+		source->marks[i] = 0;
+	}
+	source->has_marks = false;
+}
+
+static void take_marks(struct delivery *delivery, struct source *source, u32 fired)
+{
+	bool late = false;
+
+	for (int i = 0; i < UNIT_MARKS; i++) {
+		source->marks[i] += bits(fired, i, i);
+		late |= bits(fired, i, i) && source->cursor.unit->marks[i].about == MARK_EXCEPTION;
+	}
+	source->has_marks = true;
+	if (late && source->after_exception)
+		deliver_marks(delivery, source);
+}
+
 static void deliver_ranges(struct delivery *delivery, struct source *source, size_t end)
 {
 	const struct run *run = delivery->run;
@@ -180,6 +236,8 @@ static void deliver_ranges(struct delivery *delivery, struct source *source, siz
 		const u32 *ranges;
 		size_t count = ranges_at(source, source->range, end, &ranges);
 
+		if (unlikely(source->has_marks))
+			count = 1;
 		run->totals->ranges += count;
 		if (enter_task(delivery, source)) {
 			run->totals->selected_ranges += count;
@@ -193,6 +251,9 @@ static void deliver_ranges(struct delivery *delivery, struct source *source, siz
 			source->cursor.task->time = source->cursor.time;
 		}
 		source->range += count;
+		source->cursor.task->last_range = ranges[count - 1];
+		source->after_exception = false;
+		deliver_marks(delivery, source);
 	}
 }
 
@@ -236,6 +297,7 @@ static void deliver_event(struct delivery *delivery, struct source *source,
 	case EVENT_CONTEXT:
 		cursor->level = event->value;
 		if (event->number != source->tid) {
+			deliver_marks(delivery, source);
 			source->tid = event->number;
 			cursor->task = NULL;
 			place_after_break(source);
@@ -252,7 +314,21 @@ static void deliver_event(struct delivery *delivery, struct source *source,
 			cursor->time = MAX(cursor->time, clock_time(&run->clock, event->value));
 		set_pace(run, source, false);
 		return;
+	case EVENT_MARK:
+		take_marks(delivery, source, event->number);
+		return;
+	case EVENT_EXCEPTION:
+		deliver_marks(delivery, source);
+		source->after_exception = true;
+		break;
+	case EVENT_NO_CODE:
+		/* Marks from here on belong to no range. */
+		deliver_marks(delivery, source);
+		enter_task(delivery, source);
+		cursor->task->last_range = 0;
+		break;
 	case EVENT_TRACE_ON:
+		deliver_marks(delivery, source);
 		place_after_break(source);
 		set_pace(run, source, true);
 		source->resumed = true;
@@ -323,6 +399,7 @@ static void interrupt(struct delivery *delivery, struct source *source)
 	stream_interrupt(&source->stream, &delivery->leftovers[HEAD]);
 	open_flows(delivery, source, delivery->leftovers);
 	deliver_lane(delivery, source, UINT64_MAX);
+	deliver_marks(delivery, source);
 }
 
 static void take_gap(struct delivery *delivery, const struct batch *batch)
@@ -330,7 +407,8 @@ static void take_gap(struct delivery *delivery, const struct batch *batch)
 	for (int id = 0; id < TRACE_IDS; id++)
 		if (batch->piece->bus->units[id])
 			interrupt(delivery, delivery->sources[batch->piece->bus->units[id]->index]);
-	count_gap(delivery, batch->gap);
+	if (!batch->gap_is_known)
+		count_gap(delivery, batch->gap);
 	delivery->last_gap = batch->gap;
 	delivery->gaps++;
 	delivery->run->totals->guessed_windows += batch->piece->window.contested &&

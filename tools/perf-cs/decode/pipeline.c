@@ -115,7 +115,6 @@ void decode_input(const struct input *input, const struct decode_options *option
 	if (sink->wants_time)
 		clock_calibrate(&run);
 	totals->clock = run.clock.description;
-	totals->missing_bytes += input->missing_bytes;
 	totals->damaged |= input->damaged;
 	run_pipeline(&run);
 }

@@ -8,7 +8,7 @@ struct reader {
 	const struct run *run;
 	const struct piece *piece, *after;
 	u64 taken;		/* of the piece */
-	bool begun, had_barrier, blind;
+	bool begun, had_barrier, blind, gap_is_known;
 	u8 gap;			/* to go before the next batch */
 	const struct bus *bus;	/* whose frames the deframer has been reading */
 	struct deframer deframer;
@@ -95,6 +95,8 @@ static bool find_bytes(struct reader *reader)
 		bool framed = piece->bus->framing != FRAMING_NONE;
 
 		if (!reader->taken && piece->gap_before) {
+			reader->gap_is_known = piece->gap_is_known &&
+					       (!reader->gap || reader->gap_is_known);
 			reader->gap = reader->gap ?: piece->gap_before;
 			reader->blind = true;
 		}
@@ -130,6 +132,8 @@ bool reader_fill(struct reader *reader, struct batch *batch)
 	const u8 *bytes = reader->bytes + reader->used;
 
 	batch->gap = reader->gap;
+	batch->gap_is_known = reader->gap_is_known;
+	reader->gap_is_known = false;
 	batch->lane_count = 0;
 	batch->size = 0;
 	reader->gap = GAP_NONE;

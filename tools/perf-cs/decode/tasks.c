@@ -41,6 +41,7 @@ struct task *task_find(struct tasks *tasks, const struct run *run, const struct 
 	entry->task.name = name_task(thread, cursor->unit, tid);
 	entry->task.index = tasks->count++;
 	entry->task.selected = !run->options->tids.count || run->probing;
+	entry->task.selected &= thread || !is_thread || !run->input->known_threads_only;
 	vec_for_each(wanted, &run->options->tids)
 		entry->task.selected |= *wanted == tid;
 	tsearch(entry, &tasks->tree, compare_entries);

@@ -27,6 +27,10 @@ struct unit *input_add_unit(struct input *input, enum protocol protocol, const u
 	unit->core.arch = protocol < PROTOCOL_ETM4 ? ARCH_V7 : ARCH_AA64;
 	unit->core.profile = profile_CortexA;
 	unit->cpu = cpu;
+	for (int i = 0; i < UNIT_MARKS; i++) {
+		snprintf(unit->marks[i].name, sizeof(unit->marks[i].name), "event%d", i);
+		unit->marks[i].period = 1;
+	}
 	unit->trace_id = protocol == PROTOCOL_STM ? bits(regs[REG_CONFIG], 22, 16) :
 						    bits(regs[REG_TRACE_ID], 6, 0);
 	vec_push(&input->units, unit);

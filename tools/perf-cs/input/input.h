@@ -25,6 +25,15 @@ enum unit_register {
 	UNIT_REGISTERS
 };
 
+#define UNIT_MARKS 4
+
+/* What one bit of a unit's event packets stands for. */
+struct mark {
+	char name[32];
+	u32 period;		/* how many events make one mark */
+	enum { MARK_DATA, MARK_FLOW, MARK_EXCEPTION } about;
+};
+
 /* A source of trace. */
 struct unit {
 	size_t index;		/* in input->units */
@@ -32,6 +41,7 @@ struct unit {
 	u32 regs[UNIT_REGISTERS];
 	ocsd_arch_profile_t core;
 	int cpu;		/* or -1 */
+	struct mark marks[UNIT_MARKS];
 	u8 trace_id;
 	bool system_time;	/* its timestamps are the CPU's virtual counter */
 };
@@ -67,6 +77,7 @@ struct piece {
 	int fd;
 	u32 tid;		/* the thread, where the trace names none */
 	u8 gap_before, gap_after;
+	bool gap_is_known;	/* gap_before is the end of one that an earlier piece began */
 };
 
 struct thread {
@@ -89,10 +100,10 @@ struct input {
 	void *threads;			/* a tsearch() tree */
 	struct space global;		/* the kernel's, or all of a snapshot's */
 	struct image *unmapped;		/* stands for addresses in no mapping */
+	bool known_threads_only;	/* others were traced too, but are of no interest */
 	bool timed;			/* windows are in nanoseconds, not just in order */
 	u64 start_time;			/* of tracing, if timed */
 	struct time_conversion conversion;
-	u64 missing_bytes;		/* of trace, announced but not in the file */
 	bool damaged;			/* the reader has said how */
 	DECLARE_VEC(int) fds;
 };

@@ -58,6 +58,11 @@ static void add_event(struct perf_file *file, const u8 *attr, const u8 *ids, siz
 
 	if (!(le64(attr + offsetof(struct perf_event_attr, read_format) + 8) & ATTR_SAMPLE_ID_ALL))
 		type = 0;
+	if (file->events < MAX_EVENTS)
+		*vec_add(&file->reader.configs) = (struct event_config){
+			le32(attr), le64(attr + offsetof(struct perf_event_attr, config)),
+			le64(attr + offsetof(struct perf_event_attr, config1)),
+		};
 	if (!file->events++)
 		file->first_sample_type = type;
 	file->reader.input->timed &= !!(type & PERF_SAMPLE_TIME);

@@ -4,6 +4,9 @@
  * ring are trace, and perf's AUXTRACE records are chunks copied from a ring.
  * A piece is what the two have in common.
  */
+#include <stddef.h>
+#include <cstrace/events.h>
+
 #include "input/perf.h"
 
 #define AUXTRACE_CS_ETM		3
@@ -27,6 +30,13 @@ struct chunk {
 	u64 start, size;	/* in the ring, not wrapped */
 	u64 offset;		/* in the file */
 	struct stamp stamp;
+
+	u64 claimed;		/* by pieces */
+	size_t first_piece;
+	bool follows_absence;
+	/* The ring's own state, in its first chunk. */
+	u64 last_time;
+	bool in_gap;
 };
 
 struct hardware_id {
@@ -48,6 +58,7 @@ struct assembly {
 	struct bus *shared;
 	u64 started;
 	u8 gap;			/* to go before the next piece */
+	bool gap_is_known, stale;
 };
 
 /* Returns how many words a unit takes, or 0 if it is malformed. */
@@ -93,6 +104,7 @@ static bool info_record(struct perf_reader *reader, const struct record *record)
 		die("%s holds hardware trace of another kind: perf-cs reads that of cs_etm",
 		    reader->input->path);
 	version = le64(words);
+	reader->pmu_type = le32(words + 12);
 	reader->snapshot_mode = le64(words + 16);
 	for (u32 cpus = le32(words + 8); cpus && used; cpus--) {
 		words += 8 * used;
@@ -202,7 +214,7 @@ static void trim_chunks(struct perf_reader *reader)
 }
 
 /* The first chunk of a ring that ends after start, or the place where it would be. */
-static const struct chunk *find_chunk(const struct perf_reader *reader, u64 ring, u64 start)
+static struct chunk *find_chunk(const struct perf_reader *reader, u64 ring, u64 start)
 {
 	size_t low = 0, high = reader->chunks.count;
 
@@ -288,54 +300,96 @@ static void add_piece(struct assembly *assembly, struct piece *piece, u64 offset
 	piece->offset = offset;
 	piece->size = size;
 	piece->gap_before = assembly->gap;
+	piece->gap_is_known = assembly->gap_is_known;
 	assembly->gap = GAP_NONE;
+	assembly->gap_is_known = false;
 	vec_push(&assembly->reader->input->pieces, *piece);
+}
+
+static void flag_gap(struct assembly *assembly, enum gap_cause cause, bool known)
+{
+	assembly->gap_is_known = known && (!assembly->gap || assembly->gap_is_known);
+	assembly->gap = assembly->gap ?: cause;
 }
 
 static void note_absent(struct assembly *assembly, u64 size)
 {
 	if (!size)
 		return;
-	assembly->gap = assembly->reader->snapshot_mode ? GAP_WRAPPED : GAP_MISSING;
-	assembly->reader->input->missing_bytes += size;
+	if (assembly->reader->snapshot_mode)
+		assembly->stale = true;
+	else
+		flag_gap(assembly, GAP_MISSING, false);
+}
+
+static u64 ring_of_aux(const struct perf_reader *reader, const struct aux *aux)
+{
+	u64 first = reader->chunks.at[0].ring;
+
+	if (!(first & THREAD_RING))
+		return MAX(aux->cpu, 0);
+	return first == reader->chunks.at[reader->chunks.count - 1].ring ? first :
+									   ring_of(-1, aux->tid);
+}
+
+/* Returns whether the file holds the record's last byte. */
+static bool claim_chunks(struct assembly *assembly, const struct aux *aux, u64 ring,
+			 struct piece *piece)
+{
+	struct perf_reader *reader = assembly->reader;
+	const struct chunk *after = reader->chunks.at + reader->chunks.count;
+	u64 at = aux->start, end = at + aux->size;
+
+	for (struct chunk *chunk = find_chunk(reader, ring, at);
+	     chunk < after && chunk->ring == ring && chunk->start < end; chunk++) {
+		u64 from = MAX(at, chunk->start), to = MIN(end, chunk->start + chunk->size);
+
+		if (piece->bus->framing == FRAMING_MEMORY)
+			from += (aux->start - from) % FRAME_SIZE;
+		if (from >= to)
+			continue;
+		note_absent(assembly, from - at);
+		if (!chunk->claimed) {
+			chunk->first_piece = reader->input->pieces.count;
+			chunk->follows_absence = assembly->stale;
+		}
+		chunk->claimed += to - from;
+		add_piece(assembly, piece, chunk->offset + from - chunk->start, to - from);
+		at = to;
+	}
+	note_absent(assembly, end - at);
+	return aux->size && at == end;
 }
 
 static void add_pieces(struct assembly *assembly, const struct aux *aux)
 {
 	struct perf_reader *reader = assembly->reader;
-	const struct chunk *first = reader->chunks.at, *after = first + reader->chunks.count;
 	struct piece piece = { .bus = bus_of(assembly, aux), .fd = reader->fd, .tid = aux->tid };
-	u64 ring = first->ring == after[-1].ring && (first->ring & THREAD_RING) ? first->ring :
-		   ring_of(first->ring & THREAD_RING ? -1 : MAX(aux->cpu, 0), aux->tid);
-	u64 at = aux->start, end = at + aux->size;
+	u64 ring = ring_of_aux(reader, aux), *last_time = &piece.bus->last_time;
+	struct chunk *state = find_chunk(reader, ring, 0), unused = {};
+	bool partial = aux->flags & PERF_AUX_FLAG_PARTIAL, whole;
 
-	piece.window = (struct window){ piece.bus->last_time ?: assembly->started, aux->stamp.time };
-	piece.window.start = MIN(piece.window.start, piece.window.end);
-	if (aux->size)
-		piece.bus->last_time = aux->stamp.time;
-	if ((ring & THREAD_RING) && piece.tid == NO_TID)
+	if (state == reader->chunks.at + reader->chunks.count || state->ring != ring)
+		state = &unused;
+	if (ring & THREAD_RING) {
 		piece.tid = ring;
-	if (aux->flags & PERF_AUX_FLAG_PARTIAL)
-		assembly->gap = GAP_LOST;
-	for (const struct chunk *chunk = find_chunk(reader, ring, at);
-	     chunk < after && chunk->ring == ring && chunk->start < end; chunk++) {
-		u64 from = MAX(at, chunk->start), to = MIN(end, chunk->start + chunk->size);
-
-		if (piece.bus->framing == FRAMING_MEMORY)
-			from += (aux->start - from) % FRAME_SIZE;
-		if (from >= to)
-			continue;
-		note_absent(assembly, from - at);
-		add_piece(assembly, &piece, chunk->offset + from - chunk->start, to - from);
-		at = to;
+		last_time = &state->last_time;
 	}
-	note_absent(assembly, end - at);
-	if (!(aux->flags & PERF_AUX_FLAG_TRUNCATED))
-		return;
-	if (aux->size && at == end)
+	/* A snapshot's records may each hold all the trace since the start. */
+	piece.window.start = reader->snapshot_mode ? 0 : *last_time;
+	piece.window.start = MIN(piece.window.start ?: assembly->started, aux->stamp.time);
+	piece.window.end = aux->stamp.time;
+	if (aux->size)
+		*last_time = aux->stamp.time;
+	/* An empty record flags where a gap opens, and the ring's next one where it closes. */
+	if (partial)
+		flag_gap(assembly, GAP_LOST, state->in_gap);
+	state->in_gap = !aux->size && (partial || state->in_gap);
+	whole = claim_chunks(assembly, aux, ring, &piece);
+	if ((aux->flags & PERF_AUX_FLAG_TRUNCATED) && whole)
 		reader->input->pieces.at[reader->input->pieces.count - 1].gap_after = GAP_LOST;
-	else
-		assembly->gap = GAP_LOST;
+	else if (aux->flags & PERF_AUX_FLAG_TRUNCATED)
+		flag_gap(assembly, GAP_LOST, false);
 }
 
 /* Trace whose AUX record was lost is a gap, and the file shows it only as bytes left over. */
@@ -349,10 +403,8 @@ static void find_unclaimed(struct perf_reader *reader)
 		claimed += piece->size;
 	warn("%s lacks some of perf's records, so trace or mappings may be missing; %s",
 	     reader->input->path, "if the file is whole, give perf a larger ring with -m");
-	if (copied <= claimed + 8 * reader->chunks.count || !reader->input->pieces.count)
-		return;
-	reader->input->missing_bytes += copied - claimed;
-	reader->input->pieces.at[reader->input->pieces.count - 1].gap_after = GAP_MISSING;
+	if (copied > claimed + 8 * reader->chunks.count && reader->input->pieces.count)
+		reader->input->pieces.at[reader->input->pieces.count - 1].gap_after = GAP_MISSING;
 }
 
 /* The piece before a change is followed in order too: the system calls may begin in it. */
@@ -368,6 +420,62 @@ static void mark_contested(struct perf_reader *reader)
 			continue;
 		pieces[i].window.contested = true;
 		pieces[i - !!i].window.contested = true;
+	}
+}
+
+/*
+ * A record that no snapshot holds is either trace that was overwritten or, from
+ * a driver that publishes its whole history each time, an earlier edition. Only
+ * a snapshot that is full has lost any.
+ */
+static void find_snapshot_gaps(struct perf_reader *reader)
+{
+	bool repeats = false;
+
+	vec_for_each(chunk, &reader->chunks) {
+		bool again = chunk > reader->chunks.at && chunk[-1].ring == chunk->ring &&
+			     chunk[-1].claimed && chunk->size && powerof2(chunk->size) &&
+			     chunk->start % chunk->size == 0;
+		bool full = chunk->claimed + FRAME_SIZE > chunk->size;
+
+		if (chunk->claimed && (again || (full && chunk->follows_absence)))
+			reader->input->pieces.at[chunk->first_piece].gap_before = GAP_WRAPPED;
+		repeats |= again && chunk->claimed;
+	}
+	if (repeats)
+		warn("%s holds several snapshots of a ring; what they share is counted in each",
+		     reader->input->path);
+}
+
+static void name_mark(struct mark *mark, const struct cs_mark *asked)
+{
+	const char *name = asked->raw ? NULL : cs_event_name(asked->number);
+
+	if (name)
+		snprintf(mark->name, sizeof(mark->name), "%s", name);
+	else
+		snprintf(mark->name, sizeof(mark->name), asked->raw ? "input_%u" : "event_0x%x",
+			 asked->number);
+	mark->period = asked->period;
+	if (!strcmp(mark->name, "exc_taken"))
+		mark->about = MARK_EXCEPTION;
+	else if (starts_with(mark->name, "br_") || starts_with(mark->name, "pc_") ||
+		 starts_with(mark->name, "exc_"))
+		mark->about = MARK_FLOW;
+}
+
+static void name_marks(const struct perf_reader *reader)
+{
+	vec_for_each(event, &reader->configs) {
+		struct cs_mark marks[CS_MAX_MARKS];
+		unsigned int count = cs_attr_marks(event->config, event->config1, marks);
+
+		if (event->type != reader->pmu_type)
+			continue;
+		vec_for_each(unit, &reader->input->units)
+			for (unsigned int i = 0; i < MIN(count, CS_MAX_MARKS); i++)
+				name_mark(&(*unit)->marks[i], &marks[i]);
+		return;
 	}
 }
 
@@ -421,16 +529,20 @@ void trace_finish(struct perf_reader *reader, bool cut_short)
 	vec_for_each(aux, &reader->auxes)
 		add_pieces(&assembly, aux);
 	if (cut_short)
-		assembly.gap = GAP_MISSING;
+		flag_gap(&assembly, GAP_MISSING, false);
 	last.bus = assembly.shared;
 	if (assembly.gap)
 		add_piece(&assembly, &last, 0, 0);
 	if (reader->lost_records)
 		find_unclaimed(reader);
+	if (reader->snapshot_mode)
+		find_snapshot_gaps(reader);
 	mark_contested(reader);
+	name_marks(reader);
 	input->start_time = assembly.started;
 
 	free(assembly.routes);
+	free(reader->configs.at);
 	free(reader->auxes.at);
 	free(reader->chunks.at);
 	free(reader->hardware_ids.at);

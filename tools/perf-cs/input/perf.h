@@ -41,10 +41,17 @@ struct record {
 	int cpu;		/* or -1 */
 };
 
+struct event_config {
+	u32 type;
+	u64 config, config1;
+};
+
 struct perf_reader {
 	struct input *input;
 	int fd;
 	bool snapshot_mode;
+	u32 pmu_type;
+	DECLARE_VEC(struct event_config) configs;
 	u64 lost_records;
 	struct stamp started;	/* the first ITRACE_START */
 

@@ -292,6 +292,7 @@ static void add_process(struct snapshot *snapshot)
 {
 	u32 pid = ini_number(&snapshot->index, "process", "pid", 0);
 
+	snapshot->input->known_threads_only = ini_number(&snapshot->index, "process", "alone", 0);
 	vec_for_each(entry, &snapshot->index.entries) {
 		struct thread *thread;
 		u64 tid;
@@ -328,7 +329,8 @@ void read_snapshot(struct input *input, const char *directory, const char *buffe
 		die("%s gives the buffer no source that can be decoded: see [source_buffers]",
 		    snapshot.trace.path);
 	input_place_binaries(input);
-	input->unmapped = image_absent("[unknown]",
+	input->unmapped = image_absent("[unknown]", snapshot.process ?
+				       "only the code of the program that 'perf-cs capture' ran is saved" :
 				       "no memory dump holds it; name the code with --binary FILE[@BIAS]");
 
 	vec_for_each(device, &snapshot.devices)

@@ -17,11 +17,11 @@ static void take_event(struct sink *sink, const struct cursor *cursor, const str
 {
 }
 
-void account_for_recording(const char *path, const char *sink_name, double seconds)
+void account_for_recording(const char *path, const char *sink_name)
 {
 	const struct totals *totals = &session.totals;
 	struct sink sink = { take_ranges, take_event };
-	char duration[32] = "", loss[64] = "nothing lost";
+	char loss[64] = "nothing lost";
 	u64 gaps;
 
 	kernel_log_show();
@@ -31,17 +31,15 @@ void account_for_recording(const char *path, const char *sink_name, double secon
 	gaps = session_gaps();
 	if (!totals->source_bytes)
 		die("nothing was traced: %s", session_emptiness());
-	if (seconds)
-		snprintf(duration, sizeof(duration), " in %.2f s", seconds);
 	if (gaps)
 		snprintf(loss, sizeof(loss), "lost trace at %s gap%s", grouped(gaps), plural(gaps));
 	if (session.json)
 		session_print_json(json_pack("{s:o,s:s?}", "output", json_text(path),
 					     "sink", sink_name), stdout);
 	else
-		note("Kept %s of trace%s%s%s, %s. Wrote %s.\nNext: perf-cs report%s%s",
+		note("Kept %s of trace%s%s, %s. Wrote %s.\nNext: perf-cs report%s%s",
 		     in_bytes(totals->trace_bytes), sink_name ? " from " : "", sink_name ?: "",
-		     duration, loss, path, strcmp(path, "perf.data") ? " -i " : "",
+		     loss, path, strcmp(path, "perf.data") ? " -i " : "",
 		     strcmp(path, "perf.data") ? path : "");
 	if (gaps && session.strict)
 		die("trace was lost, and --strict is set");

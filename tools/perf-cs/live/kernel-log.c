@@ -8,13 +8,30 @@
 
 #define MAX_LINES 8
 
+#define BUS "/sys/bus/coresight"
+
 static int log_fd = -1;
+static char *error_count;
 
 void kernel_log_mark(void)
 {
+	error_count = read_text(BUS "/error_count");
 	log_fd = open("/dev/kmsg", O_RDONLY | O_NONBLOCK | O_CLOEXEC);
 	if (log_fd >= 0)
 		lseek(log_fd, 0, SEEK_END);
+}
+
+/* The log may be closed to this user, or have dropped a line that came too often. */
+static bool show_last_error(void)
+{
+	char *count = read_text(BUS "/error_count"), *text = read_text(BUS "/last_error");
+	bool fresh = error_count && count && text && strcmp(count, error_count) != 0;
+
+	if (fresh)
+		note("perf-cs: the driver says: %s", text);
+	free(count);
+	free(text);
+	return fresh;
 }
 
 bool kernel_log_show(void)
@@ -40,5 +57,5 @@ bool kernel_log_show(void)
 			shown++;
 		}
 	}
-	return shown;
+	return shown || show_last_error();
 }

@@ -13,7 +13,7 @@
 /* account.c */
 extern const struct opt recording_options[];
 /* Says how much a new recording kept and lost. Dies if it is empty, or --strict is not met. */
-void account_for_recording(const char *path, const char *sink, double seconds);
+void account_for_recording(const char *path, const char *sink);
 u64 parse_size(const char *option, const char *text);
 
 /* kernel-log.c */

@@ -196,7 +196,8 @@ static void write_index(const struct writer *writer)
 		fprintf(file, "device%zu=cpu_%d.ini\ndevice%zu=etm_%d.ini\n", 2 * (*unit)->index,
 			(*unit)->cpu, 2 * (*unit)->index + 1, (*unit)->cpu);
 	if (process->pid)
-		fprintf(file, "\n[process]\npid=%u\n", process->pid);
+		fprintf(file, "\n[process]\npid=%u\nalone=%d\n", process->pid,
+			!writer->captured->kernel);
 	vec_for_each(thread, &process->threads) {
 		char *name = printable(thread->comm, COMM_SIZE);
 
