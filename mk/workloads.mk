@@ -1,7 +1,7 @@
 # SPDX-License-Identifier: GPL-2.0-only
 # The arm64 programs that tests and benchmarks trace.
 
-WORKLOADS := $(addprefix $(BUILD)/workloads/,calls libwork.so pingpong fragment)
+WORKLOADS := $(addprefix $(BUILD)/workloads/,calls libwork.so pingpong fragment mix)
 WORKLOAD_CC := $(BUILDROOT) aarch64-linux-gnu-gcc -O2 -g -Wall -Wextra -Werror
 TEST_NEEDS += workloads
 
@@ -13,6 +13,10 @@ $(BUILD)/workloads/calls $(BUILD)/workloads/libwork.so: $(addprefix tests/worklo
 $(BUILD)/workloads/libwork.so:
 	@mkdir -p $(@D)
 	$(WORKLOAD_CC) -shared -fPIC -o $@ $(filter %.c,$^)
+
+$(BUILD)/workloads/mix: $(wildcard tests/stress/mix*.[ch] tests/workloads/work.[ch])
+	@mkdir -p $(@D)
+	$(WORKLOAD_CC) -o $@ $(filter %.c,$^)
 
 $(BUILD)/workloads/%: tests/workloads/%.c
 	@mkdir -p $(@D)
