@@ -2,6 +2,7 @@
 
 KDIR ?= /lib/modules/$(shell uname -r)/build
 MODULES_DIR ?= $(BUILD)/modules
+MODULES ?= modules
 
 ## make modules   build the drivers into build/modules; KDIR= names the kernel's headers
 # Kbuild writes next to the sources, so it gets a tree of links to them.
@@ -11,4 +12,4 @@ modules:
 		echo "no kernel headers in $(KDIR): install them, or set KDIR" >&2; exit 1; }
 	@mkdir -p $(MODULES_DIR)
 	@cp -rsf $(addprefix $(CURDIR)/,Kbuild drivers include) $(MODULES_DIR)
-	$(MAKE) -C $(KDIR) M=$(abspath $(MODULES_DIR)) modules
+	$(MAKE) -C $(KDIR) M=$(abspath $(MODULES_DIR)) $(MODULES)

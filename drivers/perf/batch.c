@@ -36,7 +36,7 @@ static size_t direct_room(const struct cs_capture *capture, const struct cs_ring
 		return 0;
 	room = min(room - sizeof(trailer), cs_buffer_reach(ring->borrowed, cs_ring_head(ring)));
 	room = round_down(min_t(size_t, room, 2 * BATCH_MAX), CS_WORD_MAX);
-	return room >= min_t(size_t, ring->size, BATCH_MAX) / 8 ? room : 0;
+	return room >= min_t(size_t, ring->size, BATCH_MAX) / 16 ? room : 0;
 }
 
 static void choose_span(struct cs_capture *capture, const struct cs_runner *carrier)

@@ -10,8 +10,9 @@
 
 #include "perf.h"
 
-/* A batch never needs more, however large the ring is. */
-#define SPARE_MAX SZ_8M
+/* A batch is planned to fill at most half a ring, and never more than the maximum. */
+#define SPARE_MIN SZ_256K
+#define SPARE_MAX SZ_4M
 
 static LIST_HEAD(sessions);
 
@@ -156,7 +157,8 @@ int cs_session_add_lane(struct cs_session *session, struct cs_device *source,
 
 static int alloc_spares(struct cs_capture *capture, const struct cs_ring *ring)
 {
-	size_t size = ring->history ? ring->size : min_t(size_t, ring->size, SPARE_MAX);
+	size_t size = ring->history ? ring->size :
+		      clamp_t(size_t, ring->size / 2, SPARE_MIN, SPARE_MAX);
 	unsigned int i;
 
 	/* The second takes the trace while the first is copied, which snapshots never do. */
