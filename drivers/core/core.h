@@ -66,8 +66,19 @@ void cs_route_evict(struct cs_device *cs);
 u8 cs_fixed_trace_id(const struct cs_device *source);
 
 /* report.c */
-extern struct bus_attribute bus_attr_last_error;
+
+/* Takes the lines that one task would have logged. */
+struct cs_listener {
+	char lines[1024];
+	size_t length;
+};
+
+extern struct bus_attribute bus_attr_last_error, bus_attr_error_count;
+void cs_listen(struct cs_listener *listener);
 void cs_report_outcome(const struct cs_route *route, int sink_error, bool silent);
+
+/* trial.c */
+extern struct bus_attribute bus_attr_trial;
 
 /* span.c: these need no lock. */
 

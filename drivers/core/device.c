@@ -14,7 +14,9 @@ LIST_HEAD(cs_devices);
 /* Keeps a name from being reused until its last holder has left sysfs and /dev. */
 static DEFINE_MUTEX(naming_mutex);
 
-static struct attribute *cs_bus_attrs[] = { &bus_attr_last_error.attr, NULL };
+static struct attribute *cs_bus_attrs[] = {
+	&bus_attr_last_error.attr, &bus_attr_error_count.attr, &bus_attr_trial.attr, NULL
+};
 ATTRIBUTE_GROUPS(cs_bus);
 
 CS_BUS_CONST struct bus_type cs_bus = {

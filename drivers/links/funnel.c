@@ -99,11 +99,15 @@ static const struct of_device_id funnel_of_ids[] = {
 };
 MODULE_DEVICE_TABLE(of, funnel_of_ids);
 
+static const struct acpi_device_id funnel_acpi_ids[] = { { "ARMHC9FE" }, { "ARMHC9FF" }, {} };
+MODULE_DEVICE_TABLE(acpi, funnel_acpi_ids);
+
 static struct cs_driver funnel_driver = {
 	.name = "coresight-funnel",
 	.size = sizeof(struct funnel),
 	.amba_ids = funnel_ids,
 	.of_ids = funnel_of_ids,
+	.acpi_ids = funnel_acpi_ids,
 	.probe = funnel_probe,
 };
 module_cs_driver(funnel_driver);

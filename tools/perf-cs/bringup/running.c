@@ -1,0 +1,155 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/* What the running kernel has made of each device in its tree. */
+#include <glob.h>
+#include <unistd.h>
+
+#include "bringup/fabric.h"
+
+#define MAX_TEXT 128
+
+/* Returns the path in the tree of the node that a device's directory belongs to. */
+static char *node_path(const char *directory)
+{
+	char *link = concat(directory, "/of_node", NULL), target[PATH_MAX] = {};
+	ssize_t size = readlink(link, target, sizeof(target) - 1);
+	const char *base = size > 0 ? strstr(target, TREE_IN_SYSFS) : NULL;
+
+	free(link);
+	return base ? xstrdup(base + strlen(TREE_IN_SYSFS)) : NULL;
+}
+
+static u64 read_number(const char *directory, const char *file, u64 otherwise)
+{
+	char *text = read_text("%s/%s", directory, file);
+	u64 value;
+
+	if (!text || !parse_u64(text, &value))
+		value = otherwise;
+	free(text);
+	return value;
+}
+
+static void on_its_bus(struct fabric *fabric, const char *directory)
+{
+	char *path = node_path(directory);
+
+	for_each_device(device, fabric) {
+		if (!path || strcmp(device->node->path, path))
+			continue;
+		device->bus_path = xstrdup(directory);
+		device->registered = !device->kind->sysfs && file_exists("%s/driver", directory);
+	}
+	free(path);
+}
+
+static void take_state(struct device *device, const char *directory)
+{
+	static const char * const tmcs[][2] = {
+		{ "tmc_etb", "ETB" }, { "tmc_etf", "ETF" }, { "tmc_etr", "ETR" },
+	};
+	char *user = read_text("%s/in_use", directory);
+
+	device->registered = true;
+	device->name = xstrdup(basename(directory));
+	device->cpu = read_number(directory, "cpu", device->cpu);
+	device->buffer_size = read_number(directory, "buffer_size", 0);
+	device->user = user && *user ? printable(user, MAX_TEXT) : NULL;
+	for (size_t i = 0; i < ARRAY_SIZE(tmcs); i++)
+		if (starts_with(device->name, tmcs[i][0]))
+			device->type = tmcs[i][1];
+	free(user);
+}
+
+/* Under ACPI, all that is known of a device is what its driver shows. */
+static void add_undescribed(struct fabric *fabric, const char *directory)
+{
+	char *firmware = read_text("%s/../firmware_node/path", directory);
+	char *parent = concat(directory, "/..", NULL), *range = read_text("%s/resource", parent);
+	struct node *node = xmalloc(sizeof(*node));
+	const char *name = xstrdup(basename(directory));
+
+	*node = (struct node){ fabric->tree, -1, name, printable(firmware ?: name, MAX_TEXT) };
+	node->device = fabric_add_device(fabric, node, kind_of_driver(name, range));
+	node->device->has_address = range;
+	node->device->address = range ? strtoull(range, NULL, 16) : 0;
+	take_state(node->device, directory);
+	free(range);
+	free(parent);
+	free(firmware);
+}
+
+static struct device *neighbour(struct fabric *fabric, const struct device *device,
+				const char *direction, u32 port)
+{
+	char *link = xasprintf(CORESIGHT_BUS "/devices/%s/connections/%s:%u", device->name,
+			       direction, port);
+	char *target = realpath(link, NULL);
+	struct device *found = NULL;
+
+	for_each_device(other, fabric)
+		if (target && !strcmp(other->name, basename(target)))
+			found = other;
+	free(target);
+	free(link);
+	return found;
+}
+
+static void link_undescribed(struct fabric *fabric, struct device *device)
+{
+	for (u32 output = 0; output < MIN(device->kind->outputs, DRIVER_PORTS); output++) {
+		struct wire wire = { device, neighbour(fabric, device, "out", output), output };
+
+		if (!wire.to)
+			continue;
+		while (wire.input < DRIVER_PORTS && neighbour(fabric, wire.to, "in", wire.input) != device)
+			wire.input++;
+		if (is_a(wire.to, "TRBE"))
+			wire.output = ANY_PORTS;
+		fabric_add_link(wire)->described = wire;
+	}
+}
+
+static void on_coresight_bus(struct fabric *fabric, const char *directory)
+{
+	char *parent = concat(directory, "/..", NULL), *path = node_path(parent);
+
+	if (!path && !file_exists(RUNNING_TREE "/compatible"))
+		add_undescribed(fabric, directory);
+	/* The cores' buffers share a node, and are told apart by name. */
+	for_each_device(device, fabric)
+		if (path && !strcmp(device->node->path, path) &&
+		    (device->node->device || !strcmp(device->name, basename(directory))))
+			take_state(device, directory);
+	free(path);
+	free(parent);
+}
+
+static void scan(struct fabric *fabric, const char *pattern,
+		 void (*take)(struct fabric *fabric, const char *directory))
+{
+	glob_t found;
+
+	if (glob(pattern, GLOB_BRACE, NULL, &found))
+		return;
+	for (size_t i = 0; i < found.gl_pathc; i++)
+		take(fabric, found.gl_pathv[i]);
+	globfree(&found);
+}
+
+struct fabric *fabric_open(const char *dtb)
+{
+	struct fabric *fabric = fabric_from_blob(dtb ? blob_from_file(dtb) : blob_from_system());
+
+	if (dtb)
+		return fabric;
+	fabric->running = true;
+	for_each_device(device, fabric)
+		device->needs_driver = true;
+	scan(fabric, "/sys/bus/{amba,platform}/devices/*", on_its_bus);
+	scan(fabric, CORESIGHT_BUS "/devices/*", on_coresight_bus);
+	for_each_device(device, fabric)
+		if (device->node->offset < 0)
+			link_undescribed(fabric, device);
+	fabric_sort(fabric);
+	return fabric;
+}
