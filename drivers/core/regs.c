@@ -1,9 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* Bounded waits, the software lock and claim tags. */
+/* System registers, bounded waits, the software lock and claim tags. */
 #include <linux/delay.h>
 #include <cstrace/regs.h>
 
-#define UNLOCK_KEY	0xc5acce55
 #define CLAIM_DEBUGGER	BIT(0)
 #define CLAIM_OURS	BIT(1)
 
@@ -11,13 +10,60 @@
 #define QUICK_TRIES	16
 #define SLOW_TRIES	10000	/* a microsecond each */
 
+#ifdef CONFIG_ARM64
+
+/* An instruction holds its register's number, so each offset needs one of its own. */
+#define SYSREG(offset) sys_reg(2, 1, (offset) >> 9, ((offset) >> 2) & 15, ((offset) >> 6) & 7)
+#define EACH_16(X, at)	X(at) X((at) + 4) X((at) + 8) X((at) + 12)
+#define EACH_64(X, at)	EACH_16(X, at) EACH_16(X, (at) + 16) EACH_16(X, (at) + 32) \
+			EACH_16(X, (at) + 48)
+#define EACH_256(X, at)	EACH_64(X, at) EACH_64(X, (at) + 64) EACH_64(X, (at) + 128) \
+			EACH_64(X, (at) + 192)
+#define EACH_OFFSET(X)	EACH_256(X, 0x000) EACH_256(X, 0x100) EACH_256(X, 0x200)	\
+			EACH_16(X, 0x300) EACH_256(X, 0x400) EACH_256(X, 0x600)		\
+			EACH_64(X, 0xf80) X(CS_DEVID)
+
+#define READ_CASE(offset)	case offset: return read_sysreg_s(SYSREG(offset));
+#define WRITE_CASE(offset)	case offset: write_sysreg_s(value, SYSREG(offset)); return;
+
+#else
+#define EACH_OFFSET(X)
+#endif
+
+u64 cs_sysreg_read(unsigned int offset)
+{
+	switch (offset) {
+	EACH_OFFSET(READ_CASE)
+	}
+	WARN_ON_ONCE(true);
+	return 0;
+}
+EXPORT_SYMBOL_GPL(cs_sysreg_read);
+
+void cs_sysreg_write(unsigned int offset, u64 value)
+{
+	switch (offset) {
+	EACH_OFFSET(WRITE_CASE)
+	}
+	WARN_ON_ONCE(true);
+}
+EXPORT_SYMBOL_GPL(cs_sysreg_write);
+
+/* A read of one system register may pass a write to another. */
+static u32 read_after_writes(const struct cs_device *cs, unsigned int offset)
+{
+	if (!cs->base)
+		isb();
+	return cs_read(cs, offset);
+}
+
 int cs_poll(const struct cs_device *cs, unsigned int offset, u32 mask, u32 wanted, u32 *last)
 {
 	unsigned int tries;
 	u32 value;
 
 	for (tries = 0; ; tries++) {
-		value = cs_read(cs, offset);
+		value = read_after_writes(cs, offset);
 		if ((value & mask) == wanted || tries == QUICK_TRIES + SLOW_TRIES)
 			break;
 		if (tries >= QUICK_TRIES)
@@ -29,15 +75,18 @@ int cs_poll(const struct cs_device *cs, unsigned int offset, u32 mask, u32 wante
 }
 EXPORT_SYMBOL_GPL(cs_poll);
 
+/* System registers have no software lock. */
 void cs_unlock(const struct cs_device *cs)
 {
-	cs_write(cs, CS_LAR, UNLOCK_KEY);
+	if (cs->base)
+		cs_write(cs, CS_LAR, CS_UNLOCK_KEY);
 }
 EXPORT_SYMBOL_GPL(cs_unlock);
 
 void cs_lock(const struct cs_device *cs)
 {
-	cs_write(cs, CS_LAR, 0);
+	if (cs->base)
+		cs_write(cs, CS_LAR, 0);
 }
 EXPORT_SYMBOL_GPL(cs_lock);
 
@@ -50,13 +99,19 @@ int cs_claim(const struct cs_device *cs)
 	if (cs_read(cs, CS_CLAIMCLR) & CLAIM_DEBUGGER)
 		return -EBUSY;
 	cs_write(cs, CS_CLAIMSET, CLAIM_OURS);
-	if (cs_read(cs, CS_CLAIMCLR) & CLAIM_DEBUGGER) {
+	if (read_after_writes(cs, CS_CLAIMCLR) & CLAIM_DEBUGGER) {
 		cs_disclaim(cs);
 		return -EBUSY;
 	}
 	return 0;
 }
 EXPORT_SYMBOL_GPL(cs_claim);
+
+bool cs_claimed(const struct cs_device *cs)
+{
+	return cs_read(cs, CS_CLAIMCLR) & CLAIM_OURS;
+}
+EXPORT_SYMBOL_GPL(cs_claimed);
 
 void cs_disclaim(const struct cs_device *cs)
 {

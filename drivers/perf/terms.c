@@ -15,6 +15,8 @@
 #define CYCLE_THRESHOLD		256
 #define CONFIG3_THRESHOLD	GENMASK_ULL(11, 0)
 
+#define MARK_TERMS(X) CS_NUMBERED_EVENT_TERMS(X) CS_NAMED_EVENT_TERMS(X) CS_EVENT_OPTION_TERMS(X)
+
 /* Name, configN, lowest bit, highest bit. */
 #define TERMS(X)			\
 	X(preset, 0, 0, 3)		\
@@ -28,7 +30,8 @@
 	X(stall, 0, 51, 51)		\
 	X(cc_threshold, 0, 52, 63)	\
 	X(sinkid, 2, 0, 31)		\
-	X(configid, 2, 32, 63)
+	X(configid, 2, 32, 63)		\
+	MARK_TERMS(X)
 
 struct term {
 	struct device_attribute attr;
@@ -153,6 +156,33 @@ static int parse_strobe(u64 *words, struct cs_request *request)
 	return 0;
 }
 
+#define TAKE_TERM(name, word, low, high) | take(words, &term_##name)
+
+static int parse_marks(u64 *words, struct cs_request *request)
+{
+	bool first, numbered, period, raw, thin_first;
+
+	request->nr_marks = cs_attr_marks(words[0], words[1], request->marks);
+	if (request->nr_marks > CS_MAX_MARKS)
+		return cs_fail(NULL, -EINVAL,
+			       "perf: a trace can mark %u PMU events, not %u; record the others in another run",
+			       CS_MAX_MARKS, request->nr_marks);
+
+	first = take(words, &term_event0);
+	numbered = first CS_NUMBERED_EVENT_TERMS(TAKE_TERM);
+	period = take(words, &term_event_period);
+	raw = take(words, &term_raw_inputs);
+	thin_first = take(words, &term_thin_event0);
+	if (!(numbered CS_NAMED_EVENT_TERMS(TAKE_TERM)) && period)
+		return cs_fail(NULL, -EINVAL, "perf: event_period does nothing alone; add an event");
+	if (raw && !numbered)
+		return cs_fail(NULL, -EINVAL, "perf: raw_inputs does nothing alone; add event0=INPUT");
+	if (thin_first && !(first && period))
+		return cs_fail(NULL, -EINVAL,
+			       "perf: thin_event0 does nothing alone; add event0 and event_period");
+	return 0;
+}
+
 static int parse_sink(u64 *words, struct cs_device **sink)
 {
 	u32 id = take(words, &term_sinkid);
@@ -190,7 +220,7 @@ int cs_parse_terms(const struct perf_event *event, struct cs_request *request,
 	request->stall = take(words, &term_stall);
 	ret = parse_scope(attr, request) ?: parse_context(words, request) ?:
 	      parse_timing(words, request) ?: parse_strobe(words, request) ?:
-	      parse_sink(words, sink);
+	      parse_marks(words, request) ?: parse_sink(words, sink);
 	if (ret)
 		return ret;
 

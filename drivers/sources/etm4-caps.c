@@ -1,8 +1,28 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* Finding out what an ETMv4 has, and so which of its registers exist. */
+/* Finding out what a trace unit has, and so which of its registers exist. */
+#include <asm/cputype.h>
+
 #include "etm4.h"
 
 #define IDR(n, high, low) FIELD_GET(GENMASK(high, low), etm->idr[n])
+
+#define DEVARCH_REVISION	GENMASK(19, 16)
+#define DEVARCH_ETM4		0x47704a13
+#define DEVARCH_ETE		0x47705a13
+#define DEVAFF_VALID		BIT(31)
+#define DEVAFF_AFFINITY		GENMASK(23, 0)
+#define OSLSR_MODEL		(GENMASK(4, 3) | BIT(0))
+#define OSLSR_CPUS_LOCK		BIT(4)
+
+#define DFR0_TRACE		GENMASK_ULL(7, 4)
+#define DFR0_PMU		GENMASK_ULL(11, 8)
+#define DFR0_TRACE_FILTER	GENMASK_ULL(43, 40)
+#define PMU_NOT_STANDARD	0xf
+
+static bool is_architecture(const struct etm4 *etm, u32 devarch)
+{
+	return (etm->devarch & ~DEVARCH_REVISION) == devarch;
+}
 
 static void read_caps(struct etm4 *etm)
 {
@@ -50,7 +70,21 @@ static void read_caps(struct etm4 *etm)
 		.states = IDR(5, 27, 25) ? 4 : 0,
 		.transitions = IDR(5, 27, 25) ? 3 : 0,
 		.counters = min(IDR(5, 30, 28), 4UL),
+		.ete = is_architecture(etm, DEVARCH_ETE),
 	};
+}
+
+static void read_cpu_caps(struct etm4 *etm)
+{
+	u64 features = read_sysreg(id_aa64dfr0_el1);
+
+	etm->midr = read_cpuid_id();
+	etm->caps.trace_filter = FIELD_GET(DFR0_TRACE_FILTER, features);
+	etm->caps.pmu = FIELD_GET(DFR0_PMU, features) % PMU_NOT_STANDARD;
+	if (etm->caps.pmu) {
+		etm->common_events[0] = read_sysreg(pmceid0_el0);
+		etm->common_events[1] = read_sysreg(pmceid1_el0);
+	}
 }
 
 /* Notes a row of @count registers. */
@@ -85,7 +119,7 @@ static void list_registers(struct etm4 *etm)
 	has(etm, TRCVIPCSSCTLR, !!caps->pe_comparators);
 	has(etm, TRCSEQEVR(0), caps->transitions);
 	has(etm, TRCSEQRSTEVR, caps->states ? 2 : 0);
-	has(etm, TRCEXTINSELR, !!caps->input_selectors);
+	has(etm, TRCEXTINSELR(0), caps->ete ? caps->input_selectors : !!caps->input_selectors);
 	has(etm, TRCCNTRLDVR(0), caps->counters);
 	has(etm, TRCCNTCTLR(0), caps->counters);
 	has(etm, TRCCNTVR(0), caps->counters);
@@ -103,22 +137,34 @@ static void list_registers(struct etm4 *etm)
 	has(etm, TRCVMIDCCTLR(0), caps->vmid_bytes > 1 ? DIV_ROUND_UP(caps->vmids, 4) : 0);
 }
 
-/* Returns -ENODEV if it is no ETMv4. */
+/*
+ * Returns -ENXIO if the CPU has no system registers for it, -EXDEV if it is
+ * another CPU's, and -ENODEV if it is neither an ETMv4 nor an ETE.
+ */
 int etm4_identify(struct etm4 *etm)
 {
 	struct cs_device *cs = &etm->cs;
 	unsigned int i;
 	int ret = -ENODEV;
+	u32 affinity;
+
+	if (!cs->base && !FIELD_GET(DFR0_TRACE, read_sysreg(id_aa64dfr0_el1)))
+		return -ENXIO;
+	affinity = cs->base ? cs_read(cs, TRCDEVAFF0) : 0;
+	if (affinity & DEVAFF_VALID && (affinity ^ read_cpuid_mpidr()) & DEVAFF_AFFINITY)
+		return -EXDEV;
 
 	/* Some units answer with a bus error while the OS lock is set. */
-	cs_unlock(cs);
-	cs_write(cs, TRCOSLAR, 0);
-	isb();
+	etm->own_os_lock = (cs_read(cs, TRCOSLSR) & OSLSR_MODEL) != OSLSR_CPUS_LOCK;
+	etm4_unlock(etm);
+	etm->devarch = cs_read(cs, CS_DEVARCH);
 	etm->idr[1] = cs_read(cs, TRCIDR(1));
-	if (IDR(1, 11, 8) == 4) {
+	if (IDR(1, 11, 8) == 4 || is_architecture(etm, DEVARCH_ETM4) ||
+	    is_architecture(etm, DEVARCH_ETE)) {
 		for (i = 0; i < ETM4_NR_IDRS; i++)
 			etm->idr[i] = cs_read(cs, TRCIDR(i));
 		read_caps(etm);
+		read_cpu_caps(etm);
 		list_registers(etm);
 		ret = 0;
 	}

@@ -1,16 +1,20 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /*
- * The state of an ETMv4's hardware: claiming it, starting and stopping it, and
+ * The state of a trace unit's hardware: claiming it, starting and stopping it, and
  * the shadow that spares most writes and outlives a power-down.
  *
  * All of this runs on the unit's own CPU, the only one sure that it has power.
  */
+#include <linux/kvm_host.h>
+
 #include "etm4.h"
 
 #define STATR_IDLE		BIT(0)
 #define STATR_STABLE		BIT(1)
 #define PDSR_STATE_LOST		BIT(1)
 #define PDSR_OS_LOCKED		BIT(5)
+#define RSR_TRACING_ACTIVE	BIT(12)
+#define PMCR_EXPORT		BIT(4)
 
 static void write_register(struct etm4 *etm, unsigned int offset)
 {
@@ -20,11 +24,37 @@ static void write_register(struct etm4 *etm, unsigned int offset)
 		cs_write(&etm->cs, offset, REG(&etm->shadow, offset));
 }
 
+static void set_filter(struct etm4 *etm, u8 filter, u8 guest_filter)
+{
+	u16 both = guest_filter << 8 | filter;
+
+	if (!etm->caps.trace_filter || etm->filters_now == both)
+		return;
+	etm->filters_now = both;
+	write_sysreg_s(filter, SYS_TRFCR_EL1);
+	kvm_tracing_set_el1_configuration(guest_filter);
+}
+
+/* Linux's PMU driver keeps the bit, except when it resets the PMU after a power-down. */
+static void export_events(struct etm4 *etm)
+{
+	u64 control = read_sysreg(pmcr_el0);
+
+	if (control & PMCR_EXPORT)
+		return;
+	write_sysreg(control | PMCR_EXPORT, pmcr_el0);
+	etm->exported = true;
+}
+
 static int halt(struct etm4 *etm)
 {
+	/* Only in a prohibited region is the barrier sure to drain the unit. */
+	set_filter(etm, (etm->filter | TRFCR_VIRTUAL_TIME) & ~TRFCR_KERNEL, 0);
 	/* Everything before this is traced, and nothing after it. */
 	dsb(sy);
 	isb();
+	if (etm->caps.trace_filter)
+		cs_trace_barrier();
 	cs_write(&etm->cs, TRCPRGCTLR, 0);
 	return cs_poll(&etm->cs, TRCSTATR, STATR_IDLE | STATR_STABLE, STATR_IDLE | STATR_STABLE,
 		       NULL);
@@ -34,6 +64,11 @@ static int run(struct etm4 *etm)
 {
 	int ret;
 
+	if (etm->wants_export)
+		export_events(etm);
+	if (etm->caps.ete)
+		cs_write(&etm->cs, TRCRSR, RSR_TRACING_ACTIVE);
+	set_filter(etm, etm->filter, etm->guest_filter);
 	cs_write(&etm->cs, TRCPRGCTLR, 1);
 	ret = cs_poll(&etm->cs, TRCSTATR, STATR_IDLE, 0, NULL);
 	dsb(sy);
@@ -48,17 +83,25 @@ static void disclaim(struct etm4 *etm)
 	etm->claimed = false;
 }
 
+/* Linux opens the CPU's own OS lock at every power-up. */
+void etm4_unlock(struct etm4 *etm)
+{
+	cs_unlock(&etm->cs);
+	if (etm->own_os_lock)
+		cs_write(&etm->cs, TRCOSLAR, 0);
+	isb();
+}
+
 static int claim(struct etm4 *etm)
 {
 	struct cs_device *cs = &etm->cs;
 	unsigned int i;
 	int ret;
 
-	cs_unlock(cs);
-	cs_write(cs, TRCOSLAR, 0);
-	isb();
+	etm4_unlock(etm);
 	/* This read clears the mark of an earlier power-down. */
-	cs_read(cs, TRCPDSR);
+	if (cs->base)
+		cs_read(cs, TRCPDSR);
 	ret = cs_claim(cs) ?: halt(etm);
 	if (ret) {
 		disclaim(etm);
@@ -70,11 +113,18 @@ static int claim(struct etm4 *etm)
 	return 0;
 }
 
+/* TRCPDSR is no system register, but a reset also clears the claim tags. */
+static bool lost_state(struct etm4 *etm)
+{
+	if (!etm->cs.base)
+		return !cs_claimed(&etm->cs);
+	return cs_read(&etm->cs, TRCPDSR) & (PDSR_STATE_LOST | PDSR_OS_LOCKED);
+}
+
 /* Makes the hardware match the shadow. Most idle states turn out to have kept its power. */
 int etm4_ready(struct etm4 *etm)
 {
-	if (etm->doubtful && etm->claimed &&
-	    cs_read(&etm->cs, TRCPDSR) & (PDSR_STATE_LOST | PDSR_OS_LOCKED))
+	if (etm->doubtful && etm->claimed && lost_state(etm))
 		etm->claimed = false;
 	etm->doubtful = false;
 	return etm->claimed ? 0 : claim(etm);
@@ -97,6 +147,14 @@ int etm4_own(struct etm4 *etm)
 
 void etm4_disown(struct etm4 *etm)
 {
+	if (etm->awake) {
+		set_filter(etm, TRFCR_VIRTUAL_TIME, 0);
+		if (etm->exported)
+			write_sysreg(read_sysreg(pmcr_el0) & ~PMCR_EXPORT, pmcr_el0);
+	}
+	etm->exported = false;
+	etm->filter = 0;
+	etm->loaded = 0;
 	etm->owned = false;
 	if (etm->claimed)
 		disclaim(etm);
@@ -174,6 +232,7 @@ void etm4_sleep(struct etm4 *etm, bool offline)
 		disclaim(etm);
 	etm->awake = false;
 	etm->doubtful = true;
+	etm->filters_now = 0;
 }
 
 void etm4_wake(struct etm4 *etm)

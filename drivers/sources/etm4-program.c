@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* From a request to an ETMv4's registers, and adding the part that follows a task. */
+/* From a request, or from the settings in sysfs, to a trace unit's registers. */
 #include <linux/slab.h>
 #include <asm/virt.h>
 
@@ -11,14 +11,6 @@
 #define LEVEL_EL0	BIT(0)
 #define LEVEL_EL1	BIT(1)
 #define LEVEL_EL2	BIT(2)
-
-/* The resources that a program has used so far, lowest first. */
-struct builder {
-	const struct etm4 *etm;
-	struct etm4_image *image;
-	unsigned int selectors;
-	unsigned int counters;
-};
 
 void etm4_set_levels(const struct etm4 *etm, struct etm4_image *image,
 		     const struct cs_request *request)
@@ -44,48 +36,51 @@ void etm4_default_image(const struct etm4 *etm, struct etm4_image *image)
 	etm4_set_levels(etm, image, &(struct cs_request){ .user = true, .kernel = true });
 }
 
-static bool have(const struct builder *b, unsigned int counters)
-{
-	return b->counters + counters <= b->etm->caps.counters &&
-	       b->selectors + counters <= b->etm->caps.selectors;
-}
-
-/* Returns the event that is true while the new counter is at zero. */
-static u8 add_counter(struct builder *b, u16 reload, u32 control)
-{
-	unsigned int counter = b->counters++, selector = b->selectors++;
-
-	REG(b->image, TRCCNTRLDVR(counter)) = reload;
-	REG(b->image, TRCCNTVR(counter)) = reload;
-	REG(b->image, TRCCNTCTLR(counter)) = control;
-	REG(b->image, TRCRSCTLR(selector)) = FIELD_PREP(RSCTLR_GROUP, GROUP_COUNTERS_AND_STATES) |
-					     BIT(counter);
-	return selector;
-}
-
-static u8 add_ticker(struct builder *b, u16 cycles)
-{
-	return add_counter(b, cycles, CNTCTLR_SELF_RELOAD | EVENT_ALWAYS);
-}
-
 /*
  * One counter ticks once a window. The other counts the ticks, and lets trace
  * through while it is at zero, until the next tick reloads it. Their selectors
  * form a pair, which is true when both are. Returns the tick.
  */
-static int add_strobe(struct builder *b, const struct cs_strobe *strobe)
+static int add_strobe(struct etm4_builder *b, const struct cs_strobe *strobe)
 {
-	u8 both = EVENT_PAIR | b->selectors / 2, tick, open;
+	unsigned int ticker = etm4_add_counter(b, strobe->window, CNTCTLR_SELF_RELOAD | EVENT_ALWAYS);
+	unsigned int opener = etm4_add_counter(b, strobe->period, 0);
+	u8 both = etm4_add_pair(b, ANY_OF(GROUP_COUNTERS_AND_STATES, BIT(ticker)),
+				ANY_OF(GROUP_COUNTERS_AND_STATES, BIT(opener)));
 
-	if (!have(b, 2))
+	if (b->lacking)
 		return cs_fail(&b->etm->cs, -EINVAL,
-			       "strobing needs two free counters; trace without autofdo");
-	tick = add_ticker(b, strobe->window);
-	open = add_counter(b, strobe->period, FIELD_PREP(CNTCTLR_COUNT_ON, tick) |
-					      FIELD_PREP(CNTCTLR_RELOAD_ON, both));
-	REG(b->image, TRCCNTVR(1)) = 0;
-	u32p_replace_bits(&REG(b->image, TRCVICTLR), open, VICTLR_EVENT);
-	return tick;
+			       "too few %s are free for strobing; trace without autofdo", b->lacking);
+	REG(b->image, TRCCNTCTLR(opener)) = FIELD_PREP(CNTCTLR_COUNT_ON, PAIR_FIRST(both)) |
+					    FIELD_PREP(CNTCTLR_RELOAD_ON, both);
+	REG(b->image, TRCCNTVR(opener)) = 0;
+	u32p_replace_bits(&REG(b->image, TRCVICTLR), PAIR_SECOND(both), VICTLR_EVENT);
+	return PAIR_FIRST(both);
+}
+
+/* Event 0 drives the first output to the cross trigger. */
+static int add_trigger(struct etm4_builder *b, u64 address)
+{
+	u8 event = etm4_add_selector(b, ANY_OF(GROUP_ADDRESSES, BIT(etm4_add_address(b, address))));
+
+	if (b->lacking || !b->etm->caps.events || (u8)REG(b->image, TRCEVENTCTL0R))
+		return cs_fail(&b->etm->cs, -EBUSY,
+			       "a trigger needs event 0, a comparator and a selector; write 1 to reset, or disable panicstop");
+	REG(b->image, TRCEVENTCTL0R) |= event;
+	return 0;
+}
+
+/* TRCVICTLR alone would let the addresses of a level that it excludes into some packets. */
+static void set_filters(struct cs_program *program, bool guest)
+{
+	unsigned int traced = ~FIELD_GET(VICTLR_NON_SECURE, REG(&program->image, TRCVICTLR));
+	u8 common = TRFCR_VIRTUAL_TIME | (traced & LEVEL_EL0 ? TRFCR_USER : 0);
+
+	program->filter = common | (is_kernel_in_hyp_mode() ? TRFCR_CONTEXT_EL2 : 0);
+	if (traced & (is_kernel_in_hyp_mode() ? LEVEL_EL2 : LEVEL_EL1))
+		program->filter |= TRFCR_KERNEL;
+	if (guest && traced & LEVEL_EL1)
+		program->guest_filter = common | TRFCR_KERNEL;
 }
 
 static int add_features(const struct etm4 *etm, struct etm4_image *image,
@@ -124,26 +119,35 @@ static int add_features(const struct etm4 *etm, struct etm4_image *image,
 	return 0;
 }
 
-static int build(const struct etm4 *etm, struct etm4_image *image, const struct cs_request *request)
+static int build(const struct etm4 *etm, struct cs_program *program,
+		 const struct cs_request *request)
 {
-	struct builder b = { .etm = etm, .image = image, .selectors = FIRST_SELECTOR };
+	struct etm4_image *image = &program->image;
+	struct etm4_builder b;
 	int ret, tick = 0;
 
 	etm4_default_image(etm, image);
 	etm4_set_levels(etm, image, request);
+	set_filters(program, request->guest);
 	REG(image, TRCSYNCPR) = request->sync_order;
 	ret = add_features(etm, image, request);
 	if (ret)
 		return ret;
+
+	etm4_builder_init(&b, etm, program, NULL);
 	if (request->strobe.window) {
 		tick = add_strobe(&b, &request->strobe);
 		if (tick < 0)
 			return tick;
 	}
+	ret = etm4_add_marks(&b, request->marks, request->nr_marks);
+	if (ret)
+		return ret;
+	program->task_counters = etm->caps.counters - hweight_long(b.counters);
 
 	/* With no counter to spare, there are still timestamps at syncs and exceptions. */
-	if (request->timestamps && request->timestamp_cycles && !tick && have(&b, 1))
-		tick = add_ticker(&b, request->timestamp_cycles);
+	if (request->timestamps && request->timestamp_cycles && !tick && b.counters && b.selectors)
+		tick = etm4_add_divider(&b, EVENT_ALWAYS, request->timestamp_cycles);
 	if (request->timestamps && request->timestamp_cycles)
 		REG(image, TRCTSCTLR) = tick;
 	return 0;
@@ -161,11 +165,13 @@ static void clear_masked(struct etm4_image *image, unsigned int values, unsigned
 				REG(image, values + 8 * n) &= ~(0xffU << 8 * byte);
 }
 
-static int build_settings(const struct etm4 *etm, struct etm4_image *image,
+static int build_settings(const struct etm4 *etm, struct cs_program *program,
 			  const struct cs_request *request)
 {
-	struct builder b = { .etm = etm, .image = image, .selectors = FIRST_SELECTOR };
+	struct etm4_image *image = &program->image;
+	struct etm4_builder b;
 	unsigned int i;
+	int ret;
 
 	*image = etm->settings.image;
 	if (!etm->settings.sync_chosen)
@@ -183,15 +189,18 @@ static int build_settings(const struct etm4 *etm, struct etm4_image *image,
 	clear_masked(image, TRCCIDCVR(0), TRCCIDCCTLR(0), etm->caps.contexts);
 	clear_masked(image, TRCVMIDCVR(0), TRCVMIDCCTLR(0), etm->caps.vmids);
 
-	if (request->strobe.window) {
-		if (REG(image, TRCCNTCTLR(0)) || REG(image, TRCCNTCTLR(1)) ||
-		    REG(image, TRCRSCTLR(2)) || REG(image, TRCRSCTLR(3)))
-			return cs_fail(&etm->cs, -EBUSY,
-				       "strobing needs counters 0-1 and selectors 2-3; write 1 to reset, or disable autofdo");
-		if (add_strobe(&b, &request->strobe) < 0)
-			return -EINVAL;
-	}
-	return etm4_check_image(etm, image);
+	set_filters(program, true);
+	ret = etm4_check_image(etm, image);
+	if (ret)
+		return ret;
+
+	etm4_builder_init(&b, etm, program, etm->settings.use);
+	if (request->strobe.window && add_strobe(&b, &request->strobe) < 0)
+		return -EINVAL;
+	ret = etm4_add_marks(&b, etm->settings.marks, etm->settings.nr_marks);
+	if (!ret && request->trigger_address)
+		ret = add_trigger(&b, request->trigger_address);
+	return ret;
 }
 
 static struct cs_program *compile(const struct etm4 *etm, const struct cs_request *request,
@@ -205,8 +214,7 @@ static struct cs_program *compile(const struct etm4 *etm, const struct cs_reques
 	if (!program)
 		return ERR_PTR(-ENOMEM);
 	program->serial = ++serial;
-	program->strobed = request->strobe.window;
-	ret = fill(etm, &program->image, request);
+	ret = fill(etm, program, request);
 	if (!ret)
 		return program;
 	kfree(program);
@@ -221,76 +229,4 @@ struct cs_program *etm4_compile(struct cs_device *cs, const struct cs_request *r
 struct cs_program *etm4_compile_settings(struct etm4 *etm, const struct cs_request *request)
 {
 	return compile(etm, request, build_settings);
-}
-
-/* Ranges take comparators in pairs from the bottom, and single addresses from the top. */
-static int load_filters(struct etm4 *etm, const struct cs_program *program,
-			const struct cs_thread *thread)
-{
-	unsigned int low = 0, high = etm->caps.comparators, i;
-	u32 ranges = 0, points = 0, view = REG(&program->image, TRCVICTLR);
-
-	for (i = 0; i < thread->nr_filters; i++) {
-		const struct cs_filter *filter = &thread->filters[i];
-
-		if (high - low < (filter->kind == CS_FILTER_RANGE ? 2 : 1))
-			return -ENOSPC;
-		if (filter->kind == CS_FILTER_RANGE) {
-			ranges |= VIIECTLR_INCLUDE(low / 2);
-			etm4_update(etm, TRCACVR(low), filter->first);
-			etm4_update(etm, TRCACVR(low + 1), filter->last);
-			low += 2;
-		} else {
-			high--;
-			etm4_update(etm, TRCACVR(high), filter->first);
-			points |= filter->kind == CS_FILTER_START ? VISSCTLR_START(high) :
-								    VISSCTLR_STOP(high);
-		}
-	}
-	if (points && !(thread->saved ? thread->started : !(points & VISSCTLR_STARTS)))
-		view &= ~VICTLR_STARTED;
-	etm4_update(etm, TRCVIIECTLR, ranges);
-	etm4_update(etm, TRCVISSCTLR, points);
-	etm4_update(etm, TRCVICTLR, view);
-	return 0;
-}
-
-/* A sysfs session has no @thread. */
-int etm4_load(struct cs_device *cs, const struct cs_program *program,
-	      const struct cs_thread *thread)
-{
-	struct etm4 *etm = to_etm4(cs);
-	int ret = etm4_ready(etm);
-	unsigned int i;
-
-	if (ret)
-		return ret;
-	if (etm->loaded != program->serial) {
-		etm4_fetch_state(etm);
-		etm4_update_all(etm, &program->image);
-		etm->loaded = program->serial;
-		etm->filtered = false;
-	}
-	if (!thread)
-		return 0;
-
-	for (i = 0; program->strobed && i < 2; i++)
-		etm4_update(etm, TRCCNTVR(i),
-			    thread->saved ? thread->counters[i] : REG(&program->image, TRCCNTVR(i)));
-	if (thread->nr_filters || etm->filtered)
-		ret = load_filters(etm, program, thread);
-	etm->filtered = thread->nr_filters;
-	return ret;
-}
-
-void etm4_save(struct cs_device *cs, const struct cs_program *program, struct cs_thread *thread)
-{
-	struct etm4 *etm = to_etm4(cs);
-	unsigned int i;
-
-	if (REG(&etm->shadow, TRCVISSCTLR))
-		thread->started = etm4_fetch(etm, TRCVICTLR) & VICTLR_STARTED;
-	for (i = 0; program->strobed && i < 2; i++)
-		thread->counters[i] = etm4_fetch(etm, TRCCNTVR(i));
-	thread->saved = true;
 }

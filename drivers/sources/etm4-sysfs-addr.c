@@ -5,7 +5,6 @@
 #define ACATR_TYPE		GENMASK(1, 0)
 #define ACATR_CONTEXT_TYPE	GENMASK(3, 2)
 #define ACATR_CONTEXT		GENMASK(6, 4)
-#define ACATR_LEVELS		GENMASK(14, 8)
 
 static const char * const use_names[] = { "unused", "single", "range", "start", "stop" };
 static const char * const context_names[] = { "none", "ctxid", "vmid", "all" };

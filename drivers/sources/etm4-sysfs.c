@@ -11,8 +11,8 @@
 #define SYNC_ORDER_MIN		8
 #define SYNC_ORDER_MAX		20
 #define BBCTLR_INCLUDE		BIT(8)
-#define RSCTLR_PAIR_INVERT	BIT(21)
 #define SSCCR_RESET		BIT(24)
+#define TS_SOURCE_VIRTUAL	1
 
 static unsigned int needed(const struct etm4 *etm, const struct etm4_file *file)
 {
@@ -243,7 +243,7 @@ static int store_masks(struct etm4 *etm, const struct etm4_file *file, const cha
 /* Without TRFCR_EL1 there is no telling which counter stamps the trace. */
 static ssize_t show_ts_source(struct etm4 *etm, const struct etm4_file *file, char *buf)
 {
-	return sysfs_emit(buf, "-1\n");
+	return sysfs_emit(buf, "%d\n", etm->caps.trace_filter ? TS_SOURCE_VIRTUAL : -1);
 }
 
 #define COUNT(name, cap) ETM4_FILE(name, 0444, .show = show_count, NEEDS(cap))
@@ -327,6 +327,22 @@ static struct attribute *mgmt_attrs[] = {
 	NULL
 };
 
+/* The rest have no system register. */
+static umode_t mgmt_visible(struct kobject *kobj, struct attribute *attr, int index)
+{
+	switch (container_of(attr, struct cs_reg_attr, attr.attr)->low) {
+	case TRCCONFIGR:
+	case TRCTRACEIDR:
+	case TRCOSLSR:
+	case CS_AUTHSTATUS:
+	case CS_DEVARCH:
+	case CS_DEVID:
+		return attr->mode;
+	default:
+		return to_cs_device(kobj_to_dev(kobj))->base ? attr->mode : 0;
+	}
+}
+
 #define ID(n) CS_REG_ATTR(trcidr##n, TRCIDR(n))
 
 static struct attribute *id_attrs[] = {
@@ -334,9 +350,13 @@ static struct attribute *id_attrs[] = {
 };
 
 static const struct attribute_group settings_group = { .attrs = settings_attrs };
-static const struct attribute_group mgmt_group = { .name = "mgmt", .attrs = mgmt_attrs };
+static const struct attribute_group mgmt_group = {
+	.name = "mgmt",
+	.attrs = mgmt_attrs,
+	.is_visible = mgmt_visible,
+};
 static const struct attribute_group id_group = { .name = "trcidr", .attrs = id_attrs };
 
 const struct attribute_group *etm4_groups[] = {
-	&settings_group, &etm4_addr_group, &mgmt_group, &id_group, NULL
+	&settings_group, &etm4_addr_group, &etm4_events_group, &mgmt_group, &id_group, NULL
 };

@@ -1,11 +1,13 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* The ETMv4 driver: probing, following its CPU's power, and getting work onto that CPU. */
+/* The ETMv4 and ETE driver: probing, following its CPU's power, and getting work onto that CPU. */
 #include <linux/cpu.h>
 #include <linux/cpu_pm.h>
 #include <linux/mod_devicetable.h>
 #include <linux/slab.h>
 
 #include "etm4.h"
+
+#define MAY_USE_SYSTEM_REGISTERS 1UL
 
 static DEFINE_PER_CPU(struct etm4 *, cpu_etm);
 static enum cpuhp_state hotplug_state;
@@ -146,6 +148,10 @@ static int etm4_peek(struct cs_device *cs, unsigned int offset, u32 *value)
 			return 0;
 		}
 	}
+	if (offset == CS_DEVARCH) {
+		*value = etm->devarch;
+		return 0;
+	}
 	if (offset == TRCTRACEIDR || offset == TRCCONFIGR) {
 		/* Bit 0 of TRCCONFIGR always reads as 1. */
 		*value = offset == TRCTRACEIDR ? cs->trace_id : REG(&etm->shadow, offset) | 1;
@@ -165,14 +171,31 @@ static const struct cs_source_ops etm4_source_ops = {
 	.stop_manual = etm4_stop_manual,
 };
 
-static const struct cs_device_ops etm4_ops = {
-	.name = "etm",
-	.groups = etm4_groups,
-	.enable = etm4_enable,
-	.disable = etm4_disable,
-	.peek = etm4_peek,
-	.source = &etm4_source_ops,
-};
+#define UNIT_OPS(kind) {		\
+	.name = kind,			\
+	.groups = etm4_groups,		\
+	.enable = etm4_enable,		\
+	.disable = etm4_disable,	\
+	.peek = etm4_peek,		\
+	.source = &etm4_source_ops,	\
+}
+
+static const struct cs_device_ops etm4_ops = UNIT_OPS("etm"), ete_ops = UNIT_OPS("ete");
+
+static void explain_identity(struct etm4 *etm, int error)
+{
+	struct cs_device *cs = &etm->cs;
+
+	if (error == -ENXIO)
+		cs_fail(cs, 0, "CPU %d has no system registers for trace; describe its unit with reg",
+			cs->cpu);
+	else if (error == -EXDEV)
+		cs_fail(cs, 0, "it traces another core than CPU %d; correct its cpu property",
+			cs->cpu);
+	else
+		cs_fail(cs, 0, "TRCIDR1 reads %#x, which is no ETMv4; check its reg and its clocks",
+			etm->idr[1]);
+}
 
 /* The first time that the CPU is online, on that CPU. */
 static void discover(struct etm4 *etm)
@@ -196,10 +219,12 @@ static void discover(struct etm4 *etm)
 	local_irq_enable();
 	cs_power_put(cs);
 	if (ret) {
-		cs_fail(cs, ret, "TRCIDR1 reads %#x, which is no ETMv4; check its reg and its clocks",
-			etm->idr[1]);
+		explain_identity(etm, ret);
 		return;
 	}
+	cs->ops = etm->caps.ete ? &ete_ops : &etm4_ops;
+	/* An ETE's second output leads to its CPU's trace buffer. */
+	cs->nr_out = 1 + etm->caps.ete;
 	etm4_reset_settings(etm);
 	cs->nr_comparators = etm->caps.comparators;
 	if (!cs_register(cs))
@@ -250,17 +275,16 @@ static int on_idle(struct notifier_block *block, unsigned long action, void *unu
 	return NOTIFY_OK;
 }
 
-static struct notifier_block idle_notifier = { .notifier_call = on_idle };
+/* After Linux's PMU driver, which clears PMCR_EL0.X on the way out of idle. */
+static struct notifier_block idle_notifier = { .notifier_call = on_idle, .priority = -1 };
 
 static int etm4_probe(struct cs_device *cs)
 {
-	if (!cs->base)
+	if (!cs->base && cs->variant != MAY_USE_SYSTEM_REGISTERS)
 		return cs_fail(cs, -EINVAL, "it has no reg property; add one");
 	cs->cpu = cs_described_cpu(cs);
 	if (cs->cpu < 0)
 		return cs->cpu;
-	cs->ops = &etm4_ops;
-	cs->nr_out = 1;
 	return cpuhp_state_add_instance(hotplug_state, &to_etm4(cs)->hotplug);
 }
 
@@ -290,15 +314,24 @@ MODULE_DEVICE_TABLE(amba, etm4_ids);
 
 static const struct of_device_id etm4_of_ids[] = {
 	{ .compatible = "arm,coresight-etm4x" },
+	{ .compatible = "arm,coresight-etm4x-sysreg", .data = (void *)MAY_USE_SYSTEM_REGISTERS },
+	{ .compatible = "arm,embedded-trace-extension", .data = (void *)MAY_USE_SYSTEM_REGISTERS },
 	{}
 };
 MODULE_DEVICE_TABLE(of, etm4_of_ids);
+
+static const struct acpi_device_id etm4_acpi_ids[] = {
+	{ "ARMHC500", MAY_USE_SYSTEM_REGISTERS },
+	{}
+};
+MODULE_DEVICE_TABLE(acpi, etm4_acpi_ids);
 
 static struct cs_driver etm4_driver = {
 	.name = "coresight-etm4x",
 	.size = sizeof(struct etm4),
 	.amba_ids = etm4_ids,
 	.of_ids = etm4_of_ids,
+	.acpi_ids = etm4_acpi_ids,
 	.probe = etm4_probe,
 	.remove = etm4_remove,
 };
@@ -335,5 +368,5 @@ static void __exit etm4_exit(void)
 }
 module_exit(etm4_exit);
 
-MODULE_DESCRIPTION("CoreSight trace: ETMv4");
+MODULE_DESCRIPTION("CoreSight trace: ETMv4 and ETE");
 MODULE_LICENSE("GPL");

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
-/* The ETMv4 trace unit. Names of registers and fields are those of Arm IHI 0064. */
+/* The ETMv4 and ETE trace units. Names of registers and fields are those of Arm IHI 0064. */
 #ifndef CSTRACE_ETM4_H
 #define CSTRACE_ETM4_H
 
@@ -13,6 +13,7 @@
 #define TRCAUXCTLR	0x018
 #define TRCEVENTCTL0R	0x020
 #define TRCEVENTCTL1R	0x024
+#define TRCRSR		0x028
 #define TRCSTALLCTLR	0x02c
 #define TRCTSCTLR	0x030
 #define TRCSYNCPR	0x034
@@ -27,7 +28,7 @@
 #define TRCSEQEVR(n)	(0x100 + 4 * (n))
 #define TRCSEQRSTEVR	0x118
 #define TRCSEQSTR	0x11c
-#define TRCEXTINSELR	0x120
+#define TRCEXTINSELR(n)	(0x120 + 4 * (n))
 #define TRCCNTRLDVR(n)	(0x140 + 4 * (n))
 #define TRCCNTCTLR(n)	(0x150 + 4 * (n))
 #define TRCCNTVR(n)	(0x160 + 4 * (n))
@@ -47,6 +48,7 @@
 #define TRCCIDCCTLR(n)	(0x680 + 4 * (n))
 #define TRCVMIDCCTLR(n)	(0x688 + 4 * (n))
 #define ETM4_IMAGE_END	0x690
+#define TRCDEVAFF0	0xfa8
 
 #define CONFIGR_LOADS		BIT(1)
 #define CONFIGR_STORES		BIT(2)
@@ -68,15 +70,22 @@
 /* A level whose bit is set is not traced. */
 #define VICTLR_SECURE		GENMASK(19, 16)
 #define VICTLR_NON_SECURE	GENMASK(22, 20)
+#define VICTLR_LEVELS		(VICTLR_SECURE | VICTLR_NON_SECURE)
+#define ACATR_LEVELS		GENMASK(14, 8)
 
 #define VIIECTLR_INCLUDE(pair)	BIT(pair)
 #define VIIECTLR_EXCLUDE(pair)	BIT(16 + (pair))
+#define VIIECTLR_INCLUDES	GENMASK(7, 0)
+#define VIIECTLR_EXCLUDES	GENMASK(23, 16)
 #define VISSCTLR_START(n)	BIT(n)
 #define VISSCTLR_STOP(n)	BIT(16 + (n))
 #define VISSCTLR_STARTS		GENMASK(15, 0)
+#define VISSCTLR_STOPS		GENMASK(31, 16)
 
 #define RSCTLR_SELECT		GENMASK(15, 0)
 #define RSCTLR_GROUP		GENMASK(19, 16)
+#define RSCTLR_INVERT		BIT(20)
+#define RSCTLR_PAIR_INVERT	BIT(21)
 #define CNTCTLR_COUNT_ON	GENMASK(7, 0)
 #define CNTCTLR_RELOAD_ON	GENMASK(15, 8)
 #define CNTCTLR_SELF_RELOAD	BIT(16)
@@ -99,10 +108,20 @@ enum etm4_group {
 	GROUP_VMIDS,
 };
 
+/* The value of a resource selector that is true when any of some resources of a group is. */
+#define ANY_OF(group, members) (FIELD_PREP(RSCTLR_GROUP, group) | (members))
+#define SELECT_STATE(n) BIT(4 + (n))
+
+/* TRFCR_ELx, which is the CPU's. A level whose bit is clear is a prohibited region. */
+#define TRFCR_USER		BIT(0)
+#define TRFCR_KERNEL		BIT(1)
+#define TRFCR_CONTEXT_EL2	BIT(3)
+#define TRFCR_VIRTUAL_TIME	BIT(5)
+
 #define ETM4_NR_IDRS		14
 #define ETM4_MAX_COMPARATORS	16
 
-/* What a unit has, from its ID registers. Each member is a count or a flag. */
+/* What a unit has, from its ID registers and its CPU's. Each member is a count or a flag. */
 struct etm4_caps {
 	u16 loads_and_stores, branch_broadcast, conditionals, cycle_counts, return_stack;
 	u16 events, q_elements, q_filter, timestamps;
@@ -113,6 +132,7 @@ struct etm4_caps {
 	u16 contexts, vmids;
 	u16 inputs, input_selectors, bus_triggers, low_power_override, states, transitions;
 	u16 counters;
+	u16 ete, trace_filter, pmu;
 };
 
 /* A value for every register that software programs, at its offset. */
@@ -142,12 +162,24 @@ static inline void etm4_set(struct etm4_image *image, unsigned int offset, u64 v
 /**
  * struct cs_program - a compiled request
  * @serial: tells it from every other program that there has been
- * @strobed: counters 0 and 1 strobe the trace, and their values follow the task
+ * @task_counters: the values of the counters below this one follow the task
+ * @marked: it marks PMU events, and the next three are the selectors that gate them
+ * @start_selector: selects the comparators that start the trace
+ * @stop_selector: selects those that stop it
+ * @inside_selector: selects the ranges that are traced
+ * @filter: for TRFCR_ELx
+ * @guest_filter: the same while a virtual machine runs
  * @image: all but what depends on the task
  */
 struct cs_program {
 	u64 serial;
-	bool strobed;
+	u8 task_counters;
+	bool marked;
+	u8 start_selector;
+	u8 stop_selector;
+	u8 inside_selector;
+	u8 filter;
+	u8 guest_filter;
 	struct etm4_image image;
 };
 
@@ -164,6 +196,8 @@ enum etm4_index {
  * @sync_chosen: the sync period is the user's, and not to be fitted to the sink
  * @index: the *_idx files, which pick the register that other files show
  * @use: what each address comparator has been given to
+ * @nr_marks: entries in @marks
+ * @marks: the pmu_events file
  */
 struct etm4_settings {
 	struct etm4_image image;
@@ -171,6 +205,8 @@ struct etm4_settings {
 	bool sync_chosen;
 	u8 index[ETM4_NR_INDEXES];
 	u8 use[ETM4_MAX_COMPARATORS];
+	unsigned int nr_marks;
+	struct cs_mark marks[CS_MAX_MARKS];
 };
 
 /**
@@ -178,6 +214,10 @@ struct etm4_settings {
  * @cs: the core's view
  * @hotplug: for the CPU's hotplug callbacks
  * @idr: its ID registers
+ * @own_os_lock: it has an OS lock, and does not follow the CPU's
+ * @devarch: its architecture
+ * @midr: its CPU's type
+ * @common_events: its CPU's PMCEID0_EL0 and PMCEID1_EL0
  * @caps: what they say
  * @offsets: the registers of an image that it has
  * @nr_offsets: how many
@@ -185,6 +225,11 @@ struct etm4_settings {
  * @shadow: what the registers hold, or held when power went
  * @loaded: the serial of the program in @shadow, or 0
  * @filtered: that program has a task's filters on top
+ * @filter: that program's value for TRFCR_ELx
+ * @guest_filter: and for virtual machines
+ * @filters_now: the two that the CPU has, or 0 if they are unknown
+ * @wants_export: that program needs PMCR_EL0.X
+ * @exported: we have set that bit
  * @owned: a session has it
  * @running: that session wants it started
  * @awake: the CPU is neither offline nor about to lose power
@@ -197,6 +242,10 @@ struct etm4 {
 	struct cs_device cs;
 	struct hlist_node hotplug;
 	u32 idr[ETM4_NR_IDRS];
+	bool own_os_lock;
+	u32 devarch;
+	u32 midr;
+	u64 common_events[2];
 	struct etm4_caps caps;
 	u16 offsets[160];
 	unsigned int nr_offsets;
@@ -205,6 +254,11 @@ struct etm4 {
 	struct etm4_image shadow;
 	u64 loaded;
 	bool filtered;
+	u8 filter;
+	u8 guest_filter;
+	u16 filters_now;
+	bool wants_export;
+	bool exported;
 	bool owned;
 	bool running;
 	bool awake;
@@ -221,6 +275,7 @@ static inline struct etm4 *to_etm4(struct cs_device *cs)
 int etm4_identify(struct etm4 *etm);
 
 /* etm4-hw.c; on the unit's CPU with interrupts off */
+void etm4_unlock(struct etm4 *etm);
 int etm4_own(struct etm4 *etm);
 void etm4_disown(struct etm4 *etm);
 int etm4_ready(struct etm4 *etm);
@@ -233,12 +288,58 @@ int etm4_stop(struct cs_device *cs);
 void etm4_sleep(struct etm4 *etm, bool offline);
 void etm4_wake(struct etm4 *etm);
 
+/* etm4-build.c */
+
+/**
+ * struct etm4_builder - a program in the making
+ * @etm: the unit that it is for
+ * @program: the program
+ * @image: its image
+ * @selectors: the resource selectors that are free
+ * @counters: the counters that are
+ * @comparators: the address comparators that are
+ * @lacking: what has run out, if anything has; the program is then useless
+ */
+struct etm4_builder {
+	const struct etm4 *etm;
+	struct cs_program *program;
+	struct etm4_image *image;
+	unsigned long selectors;
+	unsigned long counters;
+	unsigned long comparators;
+	const char *lacking;
+};
+
+void etm4_builder_init(struct etm4_builder *b, const struct etm4 *etm, struct cs_program *program,
+		       const u8 *comparator_use);
+u8 etm4_add_selector(struct etm4_builder *b, u32 control);
+u8 etm4_add_pair(struct etm4_builder *b, u32 first, u32 second);
+unsigned int etm4_add_counter(struct etm4_builder *b, u16 reload, u32 control);
+u8 etm4_add_divider(struct etm4_builder *b, u8 event, u16 reload);
+unsigned int etm4_add_address(struct etm4_builder *b, u64 address);
+unsigned int etm4_add_whole_range(struct etm4_builder *b);
+
+/* The event of a pair, and its two selectors. */
+#define PAIR_FIRST(event)	(2 * ((event) & ~EVENT_PAIR))
+#define PAIR_SECOND(event)	(PAIR_FIRST(event) + 1)
+
+/* etm4-events.c */
+
+/* The states of the sequencer, which lets marks through only inside traced code. */
+enum { GATE_STOPPED, GATE_OUTSIDE, GATE_INSIDE };
+
+bool etm4_can_mark(const struct etm4 *etm, unsigned int number);
+int etm4_check_marks(const struct etm4 *etm, const struct cs_mark *marks, unsigned int count);
+int etm4_add_marks(struct etm4_builder *b, const struct cs_mark *marks, unsigned int count);
+
 /* etm4-program.c */
 void etm4_default_image(const struct etm4 *etm, struct etm4_image *image);
 void etm4_set_levels(const struct etm4 *etm, struct etm4_image *image,
 		     const struct cs_request *request);
 struct cs_program *etm4_compile(struct cs_device *cs, const struct cs_request *request);
 struct cs_program *etm4_compile_settings(struct etm4 *etm, const struct cs_request *request);
+
+/* etm4-load.c; on the unit's CPU with interrupts off */
 int etm4_load(struct cs_device *cs, const struct cs_program *program,
 	      const struct cs_thread *thread);
 void etm4_save(struct cs_device *cs, const struct cs_program *program, struct cs_thread *thread);
@@ -250,7 +351,7 @@ int etm4_check_image(const struct etm4 *etm, const struct etm4_image *image);
 
 #define MODE_EXCLUDE_RANGES BIT(0)
 
-/* etm4-sysfs.c and etm4-sysfs-addr.c */
+/* etm4-sysfs.c, etm4-sysfs-addr.c and etm4-sysfs-events.c */
 
 /**
  * struct etm4_file - a sysfs file of settings
@@ -290,6 +391,7 @@ int etm4_parse_hex(struct etm4 *etm, const char *buf, u64 *value);
 	})->attr.attr)
 
 extern const struct attribute_group etm4_addr_group;
+extern const struct attribute_group etm4_events_group;
 extern const struct attribute_group *etm4_groups[];
 
 #endif

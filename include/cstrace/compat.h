@@ -61,4 +61,29 @@
 	({ hrtimer_init(timer, clock, mode); (timer)->function = (fn); })
 #endif
 
+#if LINUX_VERSION_CODE < KERNEL_VERSION(6, 14, 0)
+/* KVM looks at the trace registers by itself, except for its guests' TRFCR_EL12. */
+#define kvm_enable_trbe() do {} while (0)
+#define kvm_disable_trbe() do {} while (0)
+#define kvm_tracing_set_el1_configuration(filter) \
+	do { if (is_kernel_in_hyp_mode()) write_sysreg_s(filter, sys_reg(3, 5, 1, 2, 1)); } while (0)
+#endif
+
+/* Gives a platform device's PPI, and fills in the CPUs that have it. */
+#if LINUX_VERSION_CODE < KERNEL_VERSION(6, 19, 0)
+#define cs_get_percpu_irq(pdev, cpus) ({					\
+	int __irq = platform_get_irq(pdev, 0);					\
+	__irq < 0 ? __irq : irq_get_percpu_devid_partition(__irq, cpus) ?: __irq;	\
+})
+#define request_percpu_irq_affinity(irq, handler, name, cpus, id) \
+	request_percpu_irq(irq, handler, name, id)
+#else
+#define cs_get_percpu_irq(pdev, cpus) ({					\
+	const struct cpumask *__cpus = cpu_none_mask;				\
+	int __irq = platform_get_irq_affinity(pdev, 0, &__cpus);		\
+	cpumask_copy(cpus, __cpus);						\
+	__irq;									\
+})
+#endif
+
 #endif

@@ -17,32 +17,52 @@
 #define CS_DEVTYPE	0xfcc
 #define CS_PIDR(n)	(0xfe0 + 4 * (n))
 
+#define CS_UNLOCK_KEY	0xc5acce55
+
 #define CS_AUTH_NS_INVASIVE	GENMASK(1, 0)
 #define CS_AUTH_NS_NONINVASIVE	GENMASK(3, 2)
 #define CS_AUTH_DISABLED	2
 #define CS_AUTH_ENABLED		3
 
+/* A device with no base is the running CPU's trace unit, reached through system registers. */
+u64 cs_sysreg_read(unsigned int offset);
+void cs_sysreg_write(unsigned int offset, u64 value);
+
 static inline u32 cs_read(const struct cs_device *cs, unsigned int offset)
 {
-	return readl_relaxed(cs->base + offset);
+	return cs->base ? readl_relaxed(cs->base + offset) : cs_sysreg_read(offset);
 }
 
 static inline void cs_write(const struct cs_device *cs, unsigned int offset, u32 value)
 {
-	writel_relaxed(value, cs->base + offset);
+	if (cs->base)
+		writel_relaxed(value, cs->base + offset);
+	else
+		cs_sysreg_write(offset, value);
 }
 
 static inline void cs_write64(const struct cs_device *cs, unsigned int offset, u64 value)
 {
+	if (!cs->base) {
+		cs_sysreg_write(offset, value);
+		return;
+	}
 	cs_write(cs, offset, lower_32_bits(value));
 	cs_write(cs, offset + 4, upper_32_bits(value));
 }
+
+/*
+ * TSB CSYNC: waits for the trace of all earlier instructions. Errata 2054223 and
+ * 2067961 need it twice, and the kernel may have been built without knowing of them.
+ */
+#define cs_trace_barrier() asm volatile("hint #18\n\thint #18" : : : "memory")
 
 /* None of these sleeps or logs. */
 int cs_poll(const struct cs_device *cs, unsigned int offset, u32 mask, u32 wanted, u32 *last);
 void cs_unlock(const struct cs_device *cs);
 void cs_lock(const struct cs_device *cs);
 int cs_claim(const struct cs_device *cs);
+bool cs_claimed(const struct cs_device *cs);
 void cs_disclaim(const struct cs_device *cs);
 
 int cs_fail_claimed(const struct cs_device *cs);
