@@ -26,6 +26,7 @@
 #define HW_ID_TRACE_ID		GENMASK_ULL(7, 0)
 
 static DEFINE_PER_CPU(struct cs_runner, runners);
+static bool suspended;
 
 static bool wanted_on(const struct cs_runner *runner)
 {
@@ -295,6 +296,10 @@ int cs_runner_start(struct perf_event *event)
 
 	if (runner->event)
 		return runner->event == event ? 0 : -EBUSY;
+	if (READ_ONCE(suspended)) {
+		runner->parked = event;
+		return 0;
+	}
 	ring = cs_ring_open(event);
 	if (!ring)
 		return -ENOBUFS;
@@ -334,6 +339,8 @@ void cs_runner_stop(struct perf_event *event)
 	struct cs_capture *capture = runner->capture;
 	bool final = is_final(event);
 
+	if (runner->parked == event)
+		runner->parked = NULL;
 	if (runner->event != event)
 		return;
 	set_live(runner, false);
@@ -354,7 +361,7 @@ void cs_runner_stop(struct perf_event *event)
 	runner->missed = false;
 	list_del(&runner->node);
 	WRITE_ONCE(capture->nr_runners, capture->nr_runners - 1);
-	runner->ring->overrun |= capture->broken || capture->session->dead;
+	runner->ring->overrun |= capture->broken || capture->session->dead || READ_ONCE(suspended);
 	raw_spin_unlock(&capture->lock);
 
 	cs_ring_close(runner->ring, final);
@@ -376,6 +383,32 @@ void cs_runner_abort(void *session)
 
 	if (runner->event && runner->capture->session == session)
 		cs_runner_stop(runner->event);
+}
+
+static void park(void *unused)
+{
+	struct cs_runner *runner = this_cpu_ptr(&runners);
+	struct perf_event *event = runner->event;
+
+	if (event) {
+		cs_runner_stop(event);
+		runner->parked = event;
+	}
+}
+
+static void unpark(void *unused)
+{
+	struct perf_event *event = this_cpu_xchg(runners.parked, NULL);
+
+	if (event)
+		cs_runner_start(event);
+}
+
+/* Stops every source and sink of perf's while the system sleeps, or starts them again. */
+void cs_pmu_suspend(bool suspend)
+{
+	WRITE_ONCE(suspended, suspend);
+	on_each_cpu(suspend ? park : unpark, NULL, true);
 }
 
 void cs_runners_init(void)

@@ -146,6 +146,7 @@ struct cs_event {
 /**
  * struct cs_runner - a CPU, while it traces
  * @event: the event that is running, or NULL if none is
+ * @parked: one that would be, if the system were not suspending
  * @ring: that event's ring
  * @capture: where the trace goes
  * @source: the CPU's trace unit
@@ -164,6 +165,7 @@ struct cs_event {
  */
 struct cs_runner {
 	struct perf_event *event;
+	struct perf_event *parked;
 	struct cs_ring *ring;
 	struct cs_capture *capture;
 	struct cs_device *source;
@@ -239,6 +241,7 @@ int cs_runner_start(struct perf_event *event);
 void cs_runner_stop(struct perf_event *event);
 void cs_runner_update(struct perf_event *event);
 void cs_runner_abort(void *session);
+void cs_pmu_suspend(bool suspend);
 void cs_runners_init(void);
 void cs_runners_exit(void);
 
