@@ -130,6 +130,19 @@ static void stm_stop(struct cs_device *cs)
 	halt(cs);
 }
 
+/* A flag on port 0, whichever ports the settings enable. */
+static void stm_ping(struct cs_device *cs)
+{
+	cs_write(cs, SPER, 0);
+	cs_write(cs, SPSCR, 0);
+	cs_write(cs, SPER, BIT(0));
+	cs_read(cs, SPER);
+	writeb(0, to_stm(cs)->ports + STM_FLAG + STM_LOSSY);
+	/* The write has to arrive before its port closes. */
+	mb();
+	apply_selection(to_stm(cs));
+}
+
 struct setting_attr {
 	struct device_attribute attr;
 	unsigned int index;
@@ -206,6 +219,7 @@ static const struct attribute_group *stm_groups[] = { &settings_group, &mgmt_gro
 static const struct cs_source_ops stm_source_ops = {
 	.start_manual = stm_start,
 	.stop_manual = stm_stop,
+	.ping = stm_ping,
 };
 
 static const struct cs_device_ops stm_ops = {

@@ -18,8 +18,14 @@
 #define ETM3_MODE		(BIT(3) | BIT(4))		/* timestamps, context IDs */
 #define MODE_EXCLUDE_KERNEL	BIT(30)
 
+/* With these, an ETMv4's counter 0 asks for a timestamp every 256 cycles. */
+static const char *const etm4_ticker[][2] = {
+	{ "cntr_idx", "0" }, { "cntrldvr", "100" }, { "cntr_val", "100" }, { "cntr_ctrl", "10001" },
+	{ "res_idx", "2" }, { "res_ctrl", "20001" }, { "event_ts", "2" },
+};
+
 static const char *output = "snapshot", *sink, *cpu_list, *size_text;
-static bool kernel;
+static bool kernel, with_stm;
 static u64 seconds;
 
 /* What must be undone, however the program ends. */
@@ -104,13 +110,18 @@ static bool reaches(const char *device, const char *wanted, int steps)
 	return found;
 }
 
+static bool without_cpus(void)
+{
+	return with_stm && cpu_list && !strcmp(cpu_list, "none");
+}
+
 /* Whether a list such as "0,2-3" has this CPU. */
 static bool wants_cpu(u64 cpu)
 {
 	const char *at = cpu_list;
 	bool found = !at;
 
-	while (at) {
+	while (at && !without_cpus()) {
 		char *end;
 		u64 first = strtoul(at, &end, 10);
 		u64 last = end > at && *end == '-' ? strtoul(end + 1, &end, 10) : first;
@@ -136,12 +147,14 @@ static struct strings find_sources(const struct strings *devices)
 		if (is_on(*device, "enable_source") || is_on(*device, "enable_sink"))
 			die("%s is part of another session: write 0 to its enable file in %s", *device,
 			    CORESIGHT_DEVICES);
-		if (unit && wants_cpu(unit->cpu) && (!online || *online != '0'))
+		if (unit && unit->cpu >= 0 && wants_cpu(unit->cpu) && (!online || *online != '0'))
 			vec_push(&found, *device);
 		free(online);
 	}
-	if (!found.count)
+	if (!found.count && !without_cpus())
 		die("no chosen CPU is online with a trace unit: 'perf-cs topology' lists them");
+	if (with_stm)
+		vec_push(&found, STM_DEVICE);
 	return found;
 }
 
@@ -170,6 +183,20 @@ static void choose_sink(const struct strings *devices, const struct strings *cho
 	free(usable);
 }
 
+static void set_up_trace_unit(const char *source)
+{
+	bool etm4 = file_exists(DEVICE_FILE, source, "trcidr");
+	char mode[32];
+
+	snprintf(mode, sizeof(mode), "%#llx",
+		 (kernel ? 0 : MODE_EXCLUDE_KERNEL) | (etm4 ? ETM4_MODE : ETM3_MODE));
+	put(source, "reset", "1");
+	put(source, "mode", mode);
+	/* Messages are placed among instructions by time alone. */
+	for (size_t i = 0; with_stm && etm4 && i < ARRAY_SIZE(etm4_ticker); i++)
+		put(source, etm4_ticker[i][0], etm4_ticker[i][1]);
+}
+
 static void start_tracing(const struct strings *chosen, struct input *input, u64 size)
 {
 	char text[32];
@@ -182,11 +209,9 @@ static void start_tracing(const struct strings *chosen, struct input *input, u64
 	put(sink, "enable_sink", "1");
 	sink_enabled = true;
 	vec_for_each(source, chosen) {
-		snprintf(text, sizeof(text), "%#llx", (kernel ? 0 : MODE_EXCLUDE_KERNEL) |
-			 (file_exists(DEVICE_FILE, *source, "trcidr") ? ETM4_MODE : ETM3_MODE));
-		put(*source, "reset", "1");
 		vec_push(&sources, *source);
-		put(*source, "mode", text);
+		if (file_exists(DEVICE_FILE, *source, "cpu"))
+			set_up_trace_unit(*source);
 		put(*source, "enable_source", "1");
 	}
 	/* Only now do the registers hold the session's settings. */
@@ -255,6 +280,8 @@ static int run_capture(int argc, char **argv)
 		failure_status = EXIT_OWN_FAILURE;
 	}
 	kernel |= !argc;
+	if (with_stm)
+		stm_prepare();
 	if (file_exists("%s", output))
 		die("%s is there already: remove it, or name another directory with -o", output);
 	partial = mkdtemp(name);
@@ -277,6 +304,7 @@ static const struct opt options[] = {
 	OPT_STRING('o', "output", "DIR", &output, "the snapshot to create, if not ./snapshot"),
 	OPT_STRING('C', "cpu", "LIST", &cpu_list, "trace these CPUs alone"),
 	OPT_FLAG('k', "kernel", &kernel, "trace the kernel too, as it is without a command"),
+	OPT_FLAG(0, "stm", &with_stm, "add the STM's messages; --cpu none leaves only those"),
 	OPT_STRING(0, "sink", "NAME", &sink, "the sink, if not the largest"),
 	OPT_STRING(0, "size", "SIZE", &size_text, "an ETR's buffer, if not 16M"),
 	OPT_NUMBER(0, "duration", "SECONDS", &seconds, "without a command, stop after this long"),

@@ -115,7 +115,7 @@ static void take_event(struct stack *stack, const struct cursor *cursor, const s
 
 	view->cpu = cursor->unit->cpu;
 	if (event->type == EVENT_TRACE_ON || event->type == EVENT_EXCEPTION_RETURN ||
-	    (!shown && event->type != EVENT_GAP))
+	    (!shown && !concerns_all(event)))
 		return;
 	release_held();
 	script_event(cursor, event, depth, shown);

@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include "commands/script.h"
+#include "decode/messages.h"
 
 #define THREAD_COLUMN	24
 #define MAX_INDENT	100
@@ -77,13 +78,18 @@ void script_event(const struct cursor *cursor, const struct event *event, size_t
 	const char *text;
 	char *out;
 
-	if (!in_period(moment.time) || (!in_symbol && event->type != EVENT_GAP))
+	if (!in_period(moment.time) || (!in_symbol && !concerns_all(event)))
 		return;
 	text = describe_event(cursor->unit, event);
 	if (event->type == EVENT_MARK && session.json) {
 		script_json(&moment, types[event->type],
 			    json_pack("{s:s,s:I}", "name", cursor->unit->marks[event->number].name,
 				      "count", (json_int_t)event->value));
+	} else if (event->type == EVENT_SOFTWARE && session.json) {
+		script_json(&moment, types[event->type],
+			    json_pack("{s:s,s:i,s:i,s:s}", "text", text, "master", event->message->master,
+				      "channel", event->message->channel,
+				      "data", message_hex(event->message)));
 	} else if (text && session.json) {
 		script_json(&moment, types[event->type], json_pack("{s:s}", "text", text));
 	} else if (text) {

@@ -26,6 +26,12 @@ static inline struct moment moment_at(const struct cursor *cursor, u64 instructi
 	return (struct moment){ cursor_time(cursor, instructions), cursor->task, cursor->unit->cpu };
 }
 
+/* These are shown whichever functions --symbol names. */
+static inline bool concerns_all(const struct event *event)
+{
+	return event->type == EVENT_GAP || event->type == EVENT_SOFTWARE;
+}
+
 bool script_has_symbols(void);
 /* Whether --symbol names the function, or is not given. */
 bool script_wants(struct function *function);
@@ -34,7 +40,7 @@ char *script_line(const struct moment *moment);
 char *script_indent(char *out, size_t depth);
 /* Prints a line of JSON with these fields, which it frees. */
 void script_json(const struct moment *moment, const char *type, json_t *fields);
-/* Prints an event, if it is news; only gaps are, outside the functions that --symbol names. */
+/* Prints an event, if it is news. */
 void script_event(const struct cursor *cursor, const struct event *event, size_t depth,
 		  bool in_symbol);
 /* "function+0x1c", in new memory. */

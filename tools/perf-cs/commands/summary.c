@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* The account of a trace: what was lost, where, and what to do about it. */
 #include "commands/session.h"
+#include "decode/messages.h"
 
 #define MAX_IMAGE_WARNINGS 8
 
@@ -25,6 +26,7 @@ static const char *gap_advice(enum gap_cause cause)
 		[GAP_WRAPPED] = "; a larger buffer keeps more",
 		[GAP_OVERFLOW] = "; trace fewer CPUs, or less code with --filter",
 		[GAP_BAD_PACKET] = "; the trace is damaged, or its settings are wrong",
+		[GAP_DROPPED] = "; guaranteed writes wait instead",
 	};
 
 	return advice[cause] ?: "";
@@ -222,9 +224,7 @@ const char *describe_event(const struct unit *unit, const struct event *event)
 			 unit->marks[event->number].name, event->value);
 		return text;
 	case EVENT_SOFTWARE:
-		snprintf(text, size, "message %u:%u, %u bits, 0x%" PRIx64, event->number >> 16,
-			 event->number & 0xffff, event->size, event->value);
-		return text;
+		return describe_message(event->message);
 	}
 	return NULL;
 }

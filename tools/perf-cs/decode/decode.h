@@ -26,15 +26,18 @@ enum event_type {
 	 * how many events happened at about address in image.
 	 */
 	EVENT_MARK,
-	EVENT_SOFTWARE,		/* STM; number: master << 16 | channel; value; size in bits */
+	EVENT_SOFTWARE,		/* message: from an STM */
 };
 
 struct event {
 	u32 position;		/* how many ranges of its flow come before it */
 	u32 number;
 	u64 value, address;
-	struct image *image;
-	u8 type, size;
+	union {
+		struct image *image;
+		const struct message *message;
+	};
+	u8 type;
 };
 
 /* A thread; or a CPU, where the trace names no thread or the idle one. */

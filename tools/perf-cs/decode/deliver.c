@@ -341,6 +341,9 @@ static void deliver_event(struct delivery *delivery, struct source *source,
 		}
 		break;
 	case EVENT_SOFTWARE:
+		/* It has moved on to the batch that holds its end. */
+		if (!event->message)
+			return;
 		run->totals->messages++;
 		break;
 	}

@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include <opencsd/c_api/opencsd_c_api.h>
 
+#include "decode/messages.h"
 #include "decode/opencsd.h"
 
 struct opencsd {
@@ -8,6 +9,7 @@ struct opencsd {
 	const struct unit *unit;
 	struct locator *locator;
 	struct flow *flow;
+	struct joiner *joiner;	/* for an STM */
 	u32 index;
 	bool started, told_gap;
 };
@@ -88,24 +90,10 @@ static void change_context(struct opencsd *decoder, const ocsd_pe_context *conte
 			    locator->world ?: ALL_WORLDS, decoder->flow);
 }
 
-static void add_message(struct flow *flow, const ocsd_generic_trace_elem *element)
-{
-	const ocsd_swt_info_t *info = &element->sw_trace_info;
-	struct event *event;
-	u64 payload = 0;
-
-	if (info->swt_has_timestamp)
-		flow_add(flow, EVENT_TIME)->value = element->timestamp;
-	event = flow_add(flow, EVENT_SOFTWARE);
-	event->number = (u32)info->swt_master_id << 16 | info->swt_channel_id;
-	event->size = MIN(info->swt_payload_pkt_bitsize, 64);
-	if (element->ptr_extended_data)
-		memcpy(&payload, element->ptr_extended_data, (event->size + 7) / 8);
-	event->value = payload;
-}
-
 static void add_gap(struct opencsd *decoder, enum gap_cause cause)
 {
+	if (decoder->joiner)
+		joiner_break(decoder->joiner);
 	if (!decoder->told_gap)
 		flow_add(decoder->flow, EVENT_GAP)->number = cause;
 	decoder->told_gap = true;
@@ -158,7 +146,9 @@ static ocsd_datapath_resp_t take_element(const void *context, ocsd_trc_index_t i
 			flow_add(flow, EVENT_MARK)->number = element->trace_event.ev_number;
 		break;
 	case OCSD_GEN_TRC_ELEM_SWTRACE:
-		add_message(flow, element);
+		if (decoder->joiner)
+			joiner_add(decoder->joiner, element, flow);
+		decoder->told_gap = false;
 		break;
 	default:
 		break;
@@ -203,6 +193,8 @@ struct opencsd *opencsd_new(const struct unit *unit, struct locator *locator)
 	char reason[256];
 
 	*decoder = (struct opencsd){ tree, unit, locator };
+	if (unit->protocol == PROTOCOL_STM)
+		decoder->joiner = joiner_new();
 	error = error ?: ocsd_dt_set_gen_elem_outfn(tree, take_element, decoder);
 	error = error ?: ocsd_dt_add_callback_mem_acc(tree, 0, UINT64_MAX, OCSD_MEM_SPACE_ANY,
 						      read_code, decoder);
@@ -224,6 +216,8 @@ static ocsd_datapath_resp_t operate(struct opencsd *decoder, ocsd_datapath_op_t 
 void opencsd_feed(struct opencsd *decoder, const u8 *bytes, size_t size, struct flow *flow)
 {
 	decoder->flow = flow;
+	if (decoder->joiner)
+		joiner_begin(decoder->joiner, flow);
 	/* Each protocol's sync starts with one of these. */
 	if (size && !decoder->started && *bytes != (decoder->unit->protocol == PROTOCOL_STM ? 0xff : 0))
 		add_gap(decoder, GAP_NO_SYNC);
@@ -243,20 +237,29 @@ void opencsd_feed(struct opencsd *decoder, const u8 *bytes, size_t size, struct 
 		bytes += used;
 		size -= used;
 	}
+	if (decoder->joiner)
+		joiner_end(decoder->joiner, flow);
 }
 
 void opencsd_finish(struct opencsd *decoder, struct flow *flow)
 {
 	decoder->flow = flow;
 	decoder->told_gap = true;
+	if (decoder->joiner)
+		joiner_begin(decoder->joiner, flow);
 	operate(decoder, OCSD_OP_EOT);
+	if (decoder->joiner)
+		joiner_break(decoder->joiner);
 	operate(decoder, OCSD_OP_RESET);
 	decoder->told_gap = true;
 }
 
 void opencsd_free(struct opencsd *decoder)
 {
-	if (decoder && decoder->tree)
+	if (!decoder)
+		return;
+	if (decoder->tree)
 		ocsd_destroy_dcd_tree(decoder->tree);
+	joiner_free(decoder->joiner);
 	free(decoder);
 }

@@ -128,6 +128,7 @@ const char *gap_cause_text(enum gap_cause cause)
 		[GAP_OVERFLOW] = "the trace unit overflowed",
 		[GAP_NO_SYNC] = "trace began between syncs",
 		[GAP_BAD_PACKET] = "a packet was invalid",
+		[GAP_DROPPED] = "the STM dropped writes",
 	};
 
 	return texts[cause];

@@ -67,6 +67,7 @@ enum gap_cause {
 	GAP_OVERFLOW,
 	GAP_NO_SYNC,
 	GAP_BAD_PACKET,
+	GAP_DROPPED,
 	GAP_CAUSES
 };
 
@@ -137,7 +138,7 @@ void read_raw(struct input *input, int fd, u64 size, const struct input *describ
 /* sysfs.c: the trace units of the running system. */
 #define CORESIGHT_DEVICES "/sys/bus/coresight/devices"
 
-/* Returns NULL unless the device is a CPU's trace unit. */
+/* Returns NULL unless the device is a CPU's trace unit or an STM. */
 struct unit *read_sysfs_unit(struct input *input, const char *device);
 /* The names of all trace devices, sorted. Dies if there are none. */
 struct strings sysfs_devices(void);

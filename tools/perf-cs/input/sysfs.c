@@ -37,12 +37,26 @@ static bool read_number(const char *device, const char *file, u64 *value)
 	return valid;
 }
 
+static struct unit *read_stm(struct input *input, const char *device)
+{
+	u32 regs[UNIT_REGISTERS] = {};
+	u64 id;
+
+	if (!read_number(device, "traceid", &id))
+		return NULL;
+	/* STMTCSR: on, with timestamps and syncs. */
+	regs[REG_CONFIG] = id << 16 | 7;
+	return input_add_unit(input, PROTOCOL_STM, regs, -1);
+}
+
 struct unit *read_sysfs_unit(struct input *input, const char *device)
 {
 	u32 regs[UNIT_REGISTERS];
 	u64 cpu, value;
 	bool etm4 = read_number(device, etm4_names[REG_IDR0].sysfs, &value);
 
+	if (starts_with(device, "stm"))
+		return read_stm(input, device);
 	if (!read_number(device, "cpu", &cpu) ||
 	    !(etm4 || read_number(device, etm3_names[REG_IDR0].sysfs, &value)))
 		return NULL;

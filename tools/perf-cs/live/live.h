@@ -53,6 +53,12 @@ int child_follow(pid_t pid, struct process_code *code);
 /* own-vdso.c: every process of this architecture has the same one. */
 bool save_vdso(const char *path);
 
+/* stm.c */
+#define STM_DEVICE "stm0"
+
+/* Dies unless programs can write to the STM. Without a policy, it gets one until exit. */
+void stm_prepare(void);
+
 /* snapshot-writer.c */
 struct captured {
 	const struct input *input;	/* for its units */

@@ -156,12 +156,20 @@ static void save_kernel(struct writer *writer)
 	free(text);
 }
 
+static const char *source_name(const struct unit *unit)
+{
+	static char name[16];
+
+	snprintf(name, sizeof(name), "etm_%d", unit->cpu);
+	return unit->protocol == PROTOCOL_STM ? "stm" : name;
+}
+
 static void write_unit(const struct writer *writer, const struct unit *unit)
 {
-	static const char *const types[] = { "ETM3.5", "PTM1.1", "ETM4", "ETE" };
-	FILE *file = open_part(writer, "etm_%d.ini", unit->cpu);
+	static const char *const types[] = { "ETM3.5", "PTM1.1", "ETM4", "ETE", "STM" };
+	FILE *file = open_part(writer, "%s.ini", source_name(unit));
 
-	fprintf(file, "[device]\nname=ETM_%d\nclass=trace_source\ntype=%s\n\n[regs]\n", unit->cpu,
+	fprintf(file, "[device]\nname=%s\nclass=trace_source\ntype=%s\n\n[regs]\n", source_name(unit),
 		types[unit->protocol]);
 	for (int i = 0; i < UNIT_REGISTERS; i++)
 		if (register_name(unit->protocol, i))
@@ -190,11 +198,14 @@ static void write_index(const struct writer *writer)
 {
 	const struct process_code *process = writer->captured->process;
 	FILE *file = open_part(writer, "snapshot.ini");
+	int devices = 0;
 
 	fputs("[snapshot]\nversion=1.0\n\n[trace]\nmetadata=trace.ini\n\n[device_list]\n", file);
-	vec_for_each(unit, &writer->captured->input->units)
-		fprintf(file, "device%zu=cpu_%d.ini\ndevice%zu=etm_%d.ini\n", 2 * (*unit)->index,
-			(*unit)->cpu, 2 * (*unit)->index + 1, (*unit)->cpu);
+	vec_for_each(unit, &writer->captured->input->units) {
+		if ((*unit)->cpu >= 0)
+			fprintf(file, "device%d=cpu_%d.ini\n", devices++, (*unit)->cpu);
+		fprintf(file, "device%d=%s.ini\n", devices++, source_name(*unit));
+	}
 	if (process->pid)
 		fprintf(file, "\n[process]\npid=%u\nalone=%d\n", process->pid,
 			!writer->captured->kernel);
@@ -216,10 +227,11 @@ static void write_trace_index(const struct writer *writer)
 		captured->sink, captured->sink);
 	fputs("format=coresight\n\n[source_buffers]\n", file);
 	vec_for_each(unit, &captured->input->units)
-		fprintf(file, "ETM_%d=%s\n", (*unit)->cpu, captured->sink);
+		fprintf(file, "%s=%s\n", source_name(*unit), captured->sink);
 	fputs("\n[core_trace_sources]\n", file);
 	vec_for_each(unit, &captured->input->units)
-		fprintf(file, "cpu_%d=ETM_%d\n", (*unit)->cpu, (*unit)->cpu);
+		if ((*unit)->cpu >= 0)
+			fprintf(file, "cpu_%d=%s\n", (*unit)->cpu, source_name(*unit));
 	finish(writer, file);
 }
 
@@ -229,7 +241,8 @@ void write_snapshot(const char *directory, const struct captured *captured)
 
 	vec_for_each(unit, &captured->input->units) {
 		write_unit(&writer, *unit);
-		write_core(&writer, *unit);
+		if ((*unit)->cpu >= 0)
+			write_core(&writer, *unit);
 	}
 	write_trace_index(&writer);
 	write_index(&writer);
