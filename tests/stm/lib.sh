@@ -45,11 +45,11 @@ perf_cs() {
 	"$TOP/build/perf-cs" "$@"
 }
 
-# stm_packets NAME: "TYPE [VALUE]" for each packet that OpenCSD finds.
+# stm_packets NAME: "TYPE [VALUE]" for each packet that OpenCSD finds, but for padding.
 stm_packets() {
 	oracle trc_pkt_lister -ss_dir "$SUITE/$1.snapshot" -logstdout >"$1.txt"
 	expect_no_match "$1.txt" 'OCSD_ERR|BAD_|RESERVED|NOTSYNC|[Ff]atal'
-	sed -En 's/^Idx.*\t([A-Z0-9_]+):[^=]*$/\1/p
+	sed -En '/\tNULL:/d
 		s/^Idx.*\t([A-Z0-9_]+):.*; (Data|Master|Chan)=(0x[0-9a-f]+).*/\1 \3/p
 		s/^Idx.*\t([A-Z0-9_]+):.*/\1/p' "$1.txt"
 }
