@@ -134,9 +134,7 @@ static int run_script(int argc, char **argv)
 	lines = lines_finish();
 	if (session.totals.clock)
 		note("%s", session.totals.clock);
-	if (lines && !session.totals.selected_ranges && session.totals.messages)
-		return !session_warn() && session.strict;
-	session_account();
+	session_account_messages();
 	if (!lines)
 		die("nothing in the trace matches %s", symbols.count ?
 		    "--symbol; 'perf-cs report' lists the functions that ran" :

@@ -36,6 +36,8 @@ struct period parse_period(const char *text);
 u64 session_gaps(void);
 /* Warns of all that was lost, and returns the exit status. Dies if nothing could be decoded. */
 int session_account(void);
+/* The same for a command that shows an STM's messages, which are then enough. */
+int session_account_messages(void);
 /* Warns alone. Returns whether the trace is whole and all of it was decoded. */
 bool session_warn(void);
 /* Why no instruction was decoded. */

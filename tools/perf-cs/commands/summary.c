@@ -128,15 +128,26 @@ const char *session_emptiness(void)
 	return "the trace has no sync followed by instructions; check the filters, or trace for longer";
 }
 
-int session_account(void)
+static int account(bool has_results)
 {
 	bool whole = session_warn();
 
-	if (!session.totals.selected_ranges)
+	if (!has_results)
 		die("no instructions were decoded: %s", session_emptiness());
 	if (session.strict && !whole)
 		die("the trace is incomplete, and --strict is set");
 	return EXIT_SUCCESS;
+}
+
+int session_account(void)
+{
+	return account(session.totals.selected_ranges);
+}
+
+int session_account_messages(void)
+{
+	return account(session.totals.selected_ranges ||
+		       (session.totals.messages && !session.totals.ranges));
 }
 
 json_t *json_address(u64 address)

@@ -23,7 +23,7 @@ static const struct format {
 
 static const char *output, *time_text;
 static int format = FORMATS;
-static u64 max_depth, calls, slices;
+static u64 max_depth, calls, slices, messages;
 static struct period period;
 
 /*
@@ -86,6 +86,7 @@ static void take_event(struct stack *stack, const struct cursor *cursor, const s
 	if (!text)
 		return;
 	begin_slices(stack);
+	messages += event->type == EVENT_SOFTWARE;
 	perfetto_instant(stack->task, time, text);
 }
 
@@ -103,8 +104,8 @@ static size_t write_timeline(FILE *out)
 		     "--time, --tid or --max-depth");
 	if (session.totals.clock)
 		note("%s", session.totals.clock);
-	session_account();
-	if (!slices)
+	session_account_messages();
+	if (!slices && !messages)
 		die("nothing ran in that period: 'perf-cs script --max-depth 1' shows the times");
 	return watcher.stacks.count;
 }

@@ -86,8 +86,8 @@ static char *put_content(char *out, const struct message *message)
 	size_t size = message->bytes.count - skip;
 	char *end = NULL;
 
-	/* One packet with no flag after it is a number, whatever it looks like. */
-	if (message->end == END_FLAG || size > message->word_size)
+	/* One packet that needs no flag after it is a number, whatever it looks like. */
+	if (message->end == END_FLAG || message->end == END_LOST || size > message->word_size)
 		end = put_ftrace(out, bytes, size) ?: put_text(out, bytes, size);
 	return end ?: put_words(out, bytes, size, skip ? 1 : message->word_size);
 }

@@ -37,9 +37,10 @@ void account_for_recording(const char *path, const char *sink_name)
 		session_print_json(json_pack("{s:o,s:s?}", "output", json_text(path),
 					     "sink", sink_name), stdout);
 	else
-		note("Kept %s of trace%s%s, %s. Wrote %s.\nNext: perf-cs report%s%s",
+		note("Kept %s of trace%s%s, %s. Wrote %s.\nNext: perf-cs %s%s%s",
 		     in_bytes(totals->trace_bytes), sink_name ? " from " : "", sink_name ?: "",
-		     loss, path, strcmp(path, "perf.data") ? " -i " : "",
+		     loss, path, totals->messages ? "script" : "report",
+		     strcmp(path, "perf.data") ? " -i " : "",
 		     strcmp(path, "perf.data") ? path : "");
 	if (gaps && session.strict)
 		die("trace was lost, and --strict is set");
