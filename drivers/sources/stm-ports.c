@@ -170,7 +170,7 @@ int cs_stm_map_ports(struct cs_stm *stm, unsigned int nr_ports)
 			       "it has no stimulus area; add a second reg, named stm-stimulus-base");
 	stm->ports = devm_ioremap_resource(dev, &area);
 	stm->ports_address = area.start;
-	stm->class.sw_nchannels = min_t(resource_size_t, min(nr_ports, (u32)STM_MAX_PORTS),
+	stm->class.sw_nchannels = min_t(resource_size_t, min_t(u32, nr_ports, STM_MAX_PORTS),
 					resource_size(&area) / STM_PORT_SIZE);
 	return PTR_ERR_OR_ZERO(stm->ports);
 }

@@ -4,6 +4,16 @@
 # shellcheck source=tests/drivers/lib.sh
 . "$(dirname "${BASH_SOURCE[0]}")/../drivers/lib.sh"
 
+# describe_stm DIRECTORY TRACE_ID FORMAT: makes a snapshot of its trace.bin.
+describe_stm() {
+	printf '%s\n' '[snapshot]' version=1.0 '[device_list]' device0=stm.ini '[trace]' \
+		metadata=trace.ini >"$1/snapshot.ini"
+	printf '%s\n' '[device]' name=stm class=trace_source type=STM '[regs]' \
+		"STMTCSR=$(($2 << 16 | 7))" >"$1/stm.ini"
+	printf '%s\n' '[trace_buffers]' buffers=buffer0 '[buffer0]' name=sink file=trace.bin \
+		"format=$3" '[source_buffers]' stm=sink >"$1/trace.ini"
+}
+
 # On the board, with any drivers.
 
 remove_policy() {
@@ -21,12 +31,7 @@ use_protocol() {
 save_stm() {
 	mkdir "$1.snapshot"
 	cat /dev/tmc_etr0 >"$1.snapshot/trace.bin"
-	printf '%s\n' '[snapshot]' version=1.0 '[device_list]' device0=stm.ini '[trace]' \
-		metadata=trace.ini >"$1.snapshot/snapshot.ini"
-	printf '%s\n' '[device]' name=stm class=trace_source type=STM '[regs]' \
-		"STMTCSR=$(($(<"$CS/stm0/traceid") << 16 | 7))" >"$1.snapshot/stm.ini"
-	printf '%s\n' '[trace_buffers]' buffers=buffer0 '[buffer0]' name=sink file=trace.bin \
-		format=coresight '[source_buffers]' stm=sink >"$1.snapshot/trace.ini"
+	describe_stm "$1.snapshot" "$(<"$CS/stm0/traceid")" coresight
 }
 
 # stm_session NAME COMMAND...: a sysfs session of the STM alone.
@@ -56,6 +61,7 @@ stm_packets() {
 
 # stm_text NAME: the bytes of all data packets, in order.
 stm_text() {
+	# shellcheck disable=SC2016 # Perl expands it
 	stm_packets "$1" | oracle perl -ne 'print scalar reverse pack "H*", $1 if /^D\w+ 0x(\w+)/'
 }
 

@@ -35,7 +35,7 @@
 #define FLAG		0x68
 #define TRIGGER_TIMED	0x70
 
-#define PUT(type, address, value) (*(volatile type *)(address) = (value))
+#define PUT(type, address, value) __atomic_store_n((type *)(address), value, __ATOMIC_RELAXED)
 
 static long count;
 

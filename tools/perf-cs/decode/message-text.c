@@ -30,7 +30,7 @@ static char *put_text(char *out, const u8 *bytes, size_t size)
 	size -= size && bytes[size - 1] == '\n';
 	*out++ = '"';
 	for (size_t i = 0; i < size; i++) {
-		const char *special = memchr(plain, bytes[i], strlen(plain));
+		const char *special = bytes[i] ? strchr(plain, bytes[i]) : NULL;
 
 		/* 0xc2 and 0x80 to 0x9f are the UTF-8 of a second set of control characters. */
 		if (!special && (bytes[i] < ' ' || bytes[i] == 0x7f ||
