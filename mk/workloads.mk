@@ -27,3 +27,8 @@ BENCHES += bench-drivers
 .PHONY: bench-drivers
 bench-drivers: workloads
 	bench/drivers $(BENCH_OPTIONS)
+
+## make stress    a long random mix on a kernel with KASAN and lockdep; BOARDS= picks boards
+.PHONY: stress
+stress: workloads
+	@tests/stress/run $(BOARDS)

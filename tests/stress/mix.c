@@ -261,6 +261,29 @@ static void worker(long count, struct score *scores)
 	}
 }
 
+/* Fails each allocation of one operation in turn, until it has no more. Returns how many. */
+static unsigned int fail_each(bool (*run)(void), long seed)
+{
+	const char *path = "/proc/thread-self/fail-nth";
+	unsigned int n;
+	char text[16];
+
+	for (n = 1; ; n++) {
+		int inject = open(path, O_RDWR);
+		bool failed;
+
+		srand48(seed);
+		if (inject < 0 || dprintf(inject, "%u", n) < 0)
+			return 0;
+		run();
+		failed = pread(inject, text, sizeof(text), 0) > 0 && text[0] == '0';
+		dprintf(inject, "0");
+		close(inject);
+		if (!failed)
+			return n - 1;
+	}
+}
+
 int main(int argc, char **argv)
 {
 	struct score *scores = mmap(NULL, ARRAY_SIZE(operations) * sizeof(*scores),
@@ -272,6 +295,11 @@ int main(int argc, char **argv)
 		errx(2, "usage: mix SEED OPERATIONS MODULE...");
 	modules = argv + 3;
 	nr_modules = argc - 3;
+	for (i = 0; i < ARRAY_SIZE(operations); i++)
+		if (operations[i].run == op_perf || operations[i].run == op_sysfs)
+			fprintf(stderr, "failed each of %u allocations in %s\n",
+				fail_each(operations[i].run, strtol(argv[1], NULL, 0)),
+				operations[i].name);
 	for (i = 0; i < WORKERS; i++) {
 		if (!fork()) {
 			srand48(strtol(argv[1], NULL, 0) * WORKERS + (long)i);
