@@ -104,6 +104,7 @@ struct cs_lane {
  * @owner: its hold on devices
  * @node: in the list of live sessions
  * @process: the process
+ * @exec_id: which of the programs that it has run
  * @users: its events and rings
  * @per_thread: its events follow tasks to any CPU, and each has a ring
  * @had_ring: its first ring has decided @snapshot
@@ -120,6 +121,7 @@ struct cs_session {
 	struct cs_owner owner;
 	struct list_head node;
 	struct pid *process;
+	u64 exec_id;
 	unsigned int users;
 	bool per_thread;
 	bool had_ring;

@@ -79,7 +79,9 @@ struct cs_session *cs_session_get(bool per_thread)
 	struct cs_session *session;
 
 	list_for_each_entry(session, &sessions, node) {
-		if (session->process != task_tgid(current))
+		/* After an exec it may have privileges that the holder of an older ring lacks. */
+		if (session->process != task_tgid(current) ||
+		    session->exec_id != current->self_exec_id)
 			continue;
 		if (session->per_thread != per_thread)
 			return ERR_PTR(cs_fail(NULL, -EBUSY,
@@ -95,6 +97,7 @@ struct cs_session *cs_session_get(bool per_thread)
 		 "the perf session of process %d", task_tgid_nr(current));
 	session->owner.evict = evict;
 	session->process = get_pid(task_tgid(current));
+	session->exec_id = current->self_exec_id;
 	session->users = 1;
 	session->per_thread = per_thread;
 	INIT_LIST_HEAD(&session->captures);
