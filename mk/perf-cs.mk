@@ -12,7 +12,7 @@ perf_cs_make = mkdir -p $(BUILD)/obj && flock $(BUILD)/obj/$(1).lock \
 	$(BUILDROOT) $(addprefix --with ,perf-cs $(2)) env MAKEFLAGS= \
 	make -s -j$$(nproc) -C tools/perf-cs O=$(abspath $(BUILD))/obj/$(1)
 
-.PHONY: perf-cs perf-cs-arm64 install-perf-cs lint-perf-cs
+.PHONY: perf-cs perf-cs-arm64 install-perf-cs lint-perf-cs bench-perf-cs fuzz
 
 ## make perf-cs   build build/perf-cs; perf-cs-arm64 builds build/arm64/perf-cs
 perf-cs: $(BUILD)/perf-cs
@@ -41,5 +41,17 @@ install-perf-cs: $(BUILD)/perf-cs
 lint-perf-cs:
 	@$(call perf_cs_make,perf-cs-lint,perf-cs-lint) lint
 
+bench-perf-cs: perf-cs
+	@bench/decode
+
+## make fuzz      fuzz perf-cs's readers under ASan and UBSan, for FUZZ_SECONDS each
+FUZZ_SECONDS ?= 60
+fuzz:
+	@$(call perf_cs_make,perf-cs-fuzz,perf-cs-fuzz) CC=afl-clang-fast AFL_QUIET=1 \
+		CFLAGS='-O1 -g -fsanitize=address,undefined -fno-sanitize-recover=all'
+	@tests/perf-cs/fuzz/run $(abspath $(BUILD))/obj/perf-cs-fuzz/perf-cs $(BUILD)/fuzz \
+		$(FUZZ_SECONDS)
+
 TEST_NEEDS += perf-cs
 LINTS += lint-perf-cs
+BENCHES += bench-perf-cs

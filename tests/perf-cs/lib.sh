@@ -39,3 +39,10 @@ need_captures() {
 ranges_digest() {
 	LC_ALL=C sort -s -k1,1 | sha256sum | cut -c1-16
 }
+
+# lister_ranges SNAPSHOT: OpenCSD's own answer, as "script --ranges" prints it.
+lister_ranges() {
+	tool trc_pkt_lister -ss_dir "$1" -decode_only -logstdout |
+		LC_ALL=C grep -F 'exec range' | LC_ALL=C tr -c '[:alnum:]\n' ' ' |
+		tool awk '{ print $4, substr($12, 3), substr($13, 3) }'
+}

@@ -104,6 +104,11 @@ static char *in_perf_cache(const char *home, const char *id, const char *name)
 	return xasprintf("%s/.debug/.build-id/%.2s/%s/%s", home ?: "", id, id + 2, name);
 }
 
+static const char *file_name(const struct image *image)
+{
+	return strcmp(image->path, "[vdso]") ? lbasename(image->path) : "vdso";
+}
+
 static void try_named_by_user(struct search *search)
 {
 	const struct image *image = search->image;
@@ -112,7 +117,7 @@ static void try_named_by_user(struct search *search)
 		try(search, xstrdup(code_search.vmlinux));
 	vec_for_each(binary, &code_search.binaries) {
 		char *rejected = search->rejected;
-		bool same_name = !strcmp(lbasename(*binary), lbasename(image->path));
+		bool same_name = !strcmp(lbasename(*binary), file_name(image));
 
 		if (same_name || *search->build_id)
 			try(search, xstrdup(*binary));
@@ -124,7 +129,7 @@ static void try_named_by_user(struct search *search)
 	}
 	vec_for_each(root, &code_search.sysroots) {
 		try(search, xasprintf("%s%s", *root, image->path));
-		try(search, xasprintf("%s/%s", *root, lbasename(image->path)));
+		try(search, xasprintf("%s/%s", *root, file_name(image)));
 	}
 }
 
@@ -170,8 +175,7 @@ static void place_kernel(struct image *image, Elf *elf, const char *file)
 char *saved_code_path(const struct image *image)
 {
 	return xasprintf("%s.code/%s", image->recording,
-			 !strcmp(image->path, "[vdso]") ? "vdso" :
-			 *image->build_id ? image->build_id : lbasename(image->path));
+			 *image->build_id && *image->path == '/' ? image->build_id : file_name(image));
 }
 
 bool image_is_named(const struct image *image)

@@ -85,8 +85,25 @@ static void warn_of_image(struct image *image, u64 branches)
 		     grouped(image->mismatches), plural(image->mismatches), image->first_mismatch,
 		     function_name(image_function(image, image->first_mismatch, NULL)),
 		     image->caveat ?: "the code changed while it ran, or the trace is damaged");
-	else if (image->caveat && image->ran)
-		warn("%s may not be the code that ran: %s", image->file, image->caveat);
+}
+
+/* One line for all the images that share a caveat, and have nothing worse. */
+static void warn_of_doubts(struct image *const *list, size_t count)
+{
+	for (size_t i = 0; i < count; i++) {
+		size_t earlier = 0, later = 0;
+		char more[64] = "";
+
+		for (size_t other = 0; other < count; other++) {
+			earlier += other < i && list[other]->caveat == list[i]->caveat;
+			later += other > i && list[other]->caveat == list[i]->caveat;
+		}
+		if (later)
+			snprintf(more, sizeof(more), " and %zu more", later);
+		if (!earlier)
+			warn("%s%s may not be the code that ran: %s", list[i]->file, more,
+			     list[i]->caveat);
+	}
 }
 
 bool session_warn(void)
@@ -95,19 +112,22 @@ bool session_warn(void)
 	struct image_list list = troubled_images();
 	bool whole = !session_gaps() && !totals->damaged && !totals->stray_bytes;
 	u64 branches = totals->selected_ranges;
+	size_t harmed = 0;
 
 	warn_of_gaps(totals);
 	vec_for_each(image, &list) {
 		branches += (*image)->lost_branches;
-		whole &= !(*image)->lost_branches && !(*image)->mismatches;
+		harmed += (*image)->lost_branches || (*image)->mismatches;
 	}
-	for (size_t i = 0; i < MIN(list.count, MAX_IMAGE_WARNINGS); i++)
+	for (size_t i = 0; i < MIN(harmed, MAX_IMAGE_WARNINGS); i++)
 		warn_of_image(list.at[i], branches);
-	if (list.count > MAX_IMAGE_WARNINGS)
+	if (harmed > MAX_IMAGE_WARNINGS)
 		warn("and so on for %zu more files, which 'perf-cs report --json' lists",
-		     list.count - MAX_IMAGE_WARNINGS);
+		     harmed - MAX_IMAGE_WARNINGS);
+	if (harmed < list.count)
+		warn_of_doubts(list.at + harmed, list.count - harmed);
 	free(list.at);
-	return whole;
+	return whole && !harmed;
 }
 
 const char *session_emptiness(void)
