@@ -4,7 +4,7 @@
 # they run on any Linux of their architecture.
 
 PERF_CS_FILES := $(wildcard $(addprefix tools/perf-cs/,Makefile *.[ch] */ */*.[ch] */*.mk) \
-	dts/*.dtso include/cstrace/events.h) \
+	dts/*.dtso dts/*.dtsi include/cstrace/events.h) \
 	mk/perf-cs.mk scripts/packages/perf-cs.list
 
 # $(call perf_cs_make,OBJECT DIRECTORY,MORE PACKAGE SETS)

@@ -55,6 +55,15 @@ test_an_address_follows_exec_and_dlopen() {
 	done
 }
 
+# Calls and returns in missing code move the trace unit's return stack unseen.
+test_missing_code_misleads_no_return_stack() {
+	decode script own/reuse --ranges | sort -u >all
+	expect_status 0 perf-cs script --ranges -i "$SUITE/own/reuse.data" --sysroot "$SUITE/own"
+	expect_match stderr 'no code for .*libc.so.6'
+	expect_no_match stderr contradicts
+	expect_eq "ranges that never ran" "$(sort -u stdout | comm -13 all -)" ""
+}
+
 test_threads_are_told_apart() {
 	local tid
 	decode report own/saved --json >report.json

@@ -189,8 +189,10 @@ test_autofdo_reads_the_profile() {
 
 test_bolt_reads_the_profile() {
 	decode pgo own/piped --format bolt --binary "$SUITE/own/lines-fixed" -o text
-	tool perf2bolt-19 "$SUITE/own/lines-fixed" --pa -p text -o fdata >log
-	expect_match log 'traces mismatching disassembled function contents: 0 '
+	tool perf2bolt-19 "$SUITE/own/lines-fixed" --aggregate-only --pa -p text -o fdata >log
+	# BOLT gives up on the C runtime's two functions for transactional memory, with four runs.
+	expect_match log 'traces mismatching disassembled function contents: [0-4] '
+	expect_match log 'involving unknown regions: 0 '
 	expect_match fdata '^1 main [0-9a-f]+ 1 third[^ ]* 0 0 300$'
 }
 

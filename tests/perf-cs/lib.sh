@@ -44,5 +44,5 @@ ranges_digest() {
 lister_ranges() {
 	tool trc_pkt_lister -ss_dir "$1" -decode_only -logstdout |
 		LC_ALL=C grep -F 'exec range' | LC_ALL=C tr -c '[:alnum:]\n' ' ' |
-		tool awk '{ print $4, substr($12, 3), substr($13, 3) }'
+		tool awk '{ print $4, substr($13, 3), substr($14, 3) }'
 }

@@ -33,7 +33,7 @@ function fields(message, wanted) {
 
 // The engine expects to be a web worker.
 const worker = {
-	console, WebAssembly, TextDecoder, Uint8Array, performance, setTimeout, crypto,
+	console, TextDecoder, Uint8Array, performance, setTimeout, crypto,
 	importScripts() {},
 	location: { href: '' },
 	XMLHttpRequest: class {

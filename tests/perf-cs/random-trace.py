@@ -181,7 +181,8 @@ class Unit:
             else:
                 self.branch()
         self.put()
-        return self.out[rng.choice([0, 0, 100]):]
+        # OpenCSD gives up on a return stack whose calls came before its first address.
+        return self.out[0 if self.stack_on else rng.choice([0, 100]):]
 
     def registers(self, trace_id):
         config = 0x841 | self.broadcast << 3 | self.counts << 4 | self.stack_on << 12

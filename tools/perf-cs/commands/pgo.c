@@ -74,6 +74,11 @@ static bool is_in(u32 range, const struct image *image)
 	return range && other->file && !strcmp(other->file, image->file);
 }
 
+static bool is_stub(u32 range)
+{
+	return image_function(range_block(range)->image, range_block(range)->start, NULL)->stub;
+}
+
 static void gather(const struct runs *runs, const struct image *image, struct pairs *ranges,
 		   struct pairs *branches)
 {
@@ -84,6 +89,9 @@ static void gather(const struct runs *runs, const struct image *image, struct pa
 		u64 target = range_block(run->target)->start - base;
 		bool inside = is_in(run->first, image);
 
+		/* BOLT does not disassemble the PLT. */
+		if (format == BOLT && inside && is_stub(run->first))
+			continue;
 		if (inside)
 			*vec_add(ranges) = (struct pair){ range_block(run->first)->start - base, last,
 							  run->count };
@@ -145,7 +153,7 @@ static void suggest_next(const struct image *image)
 		note("Next: create_gcov --profiler=text --binary=%s --profile=%s %s", binary, profile,
 		     "--gcov_version=2 --gcov=fbdata.afdo");
 	else
-		note("Next: perf2bolt %s --pa -p %s -o perf.fdata", binary, profile);
+		note("Next: perf2bolt %s --aggregate-only --pa -p %s -o perf.fdata", binary, profile);
 	free(binary);
 	free(profile);
 }

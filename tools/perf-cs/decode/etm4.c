@@ -128,18 +128,28 @@ static void settle(struct etm4 *etm, struct flow *flow)
 	if (etm->return_depth) {
 		etm->return_depth--;
 		go_to(etm, etm->returns[etm->return_top-- % RETURN_STACK], flow);
-	} else {
+	} else if (!etm->missed_calls || !(etm->flavour & FLAVOUR_RETURN_STACK)) {
 		mismatch(etm, etm->address, flow);
+		lose_place(etm);
+	} else if (etm->missing) {
+		etm->place = PLACE_KNOWN;
+		etm->locator.view = (struct view){ .image = etm->missing };
+	} else {
+		flow_add(flow, EVENT_TRACE_ON);
 		lose_place(etm);
 	}
 }
 
 static void skip_atoms(struct etm4 *etm, u32 atoms, struct flow *flow)
 {
-	if (etm->place == PLACE_KNOWN && etm->has_context)
+	if (etm->place == PLACE_KNOWN && etm->has_context) {
 		flow_no_code(flow, &etm->locator.view, etm->address, 31 - __builtin_clz(atoms));
-	else
+		etm->missing = etm->locator.view.image;
+	} else {
 		lose_place(etm);
+	}
+	/* They may have been calls or returns. */
+	etm->return_depth = 0;
 	etm->missed_calls = true;
 	etm->may_jump = true;
 }
@@ -306,6 +316,7 @@ static void restart(struct etm4 *etm)
 	etm->has_time = false;
 	etm->has_thread = !etm->thread_flag;
 	etm->missed_calls = false;
+	etm->missing = NULL;
 	etm->return_depth = 0;
 	if (etm->place == PLACE_AWAITED)
 		lose_place(etm);

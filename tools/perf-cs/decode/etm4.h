@@ -74,6 +74,7 @@ struct etm4 {
 	bool has_context, has_thread, has_time;
 	bool missed_calls;	/* since the trace info: the return stack may be short */
 	bool until_locked;
+	struct image *missing;	/* the code, if any, for want of which they were missed */
 	u32 range;
 	u64 address, time;
 	u64 returns[RETURN_STACK];
