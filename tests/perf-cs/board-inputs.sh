@@ -5,7 +5,7 @@
 test_counts_equal_the_workloads_own() {
 	local name
 	for name in {own,mainline}/{thread,capture} own/{system,saved,kernel}; do
-		expect_own_counts $name
+		expect_own_counts "$name"
 	done
 }
 
@@ -21,7 +21,7 @@ test_instructions_equal_stock_perfs() {
 			grep -xE 'main|leaf|ping|pong|recurse|jumper|thrower|handler|compare' |
 			sort | uniq -c | sed 's/^ *//' | sort >theirs
 		expect_eq "functions that perf saw" "$(wc -l <theirs)" 9
-		decode report $drivers/thread --json |
+		decode report "$drivers/thread" --json |
 			json '.functions[] | "\(.instructions) \(.name)"' | sort >ours
 		expect_eq "counts that differ" "$(comm -23 theirs ours)" ""
 	done
@@ -30,15 +30,15 @@ test_instructions_equal_stock_perfs() {
 test_decoders_threads_and_batches_agree() {
 	local name
 	for name in own/{saved,reuse,kernel}; do
-		decode script $name --ranges --jobs 1 >ranges
+		decode script "$name" --ranges --jobs 1 >ranges
 		expect_at_least ranges "$(wc -l <ranges)" 50000
 		expect_eq "OpenCSD on $name" \
-			"$(decode script $name --ranges --decoder opencsd | ranges_digest)" \
+			"$(decode script "$name" --ranges --decoder opencsd | ranges_digest)" \
 			"$(ranges_digest <ranges)"
 		expect_eq "small batches of $name" \
-			"$(decode script $name --ranges --batch 5000 | ranges_digest)" \
+			"$(decode script "$name" --ranges --batch 5000 | ranges_digest)" \
 			"$(ranges_digest <ranges)"
-		cmp <(decode script $name --batch 5000 --jobs 1) <(decode script $name --batch 5000 --jobs 4)
+		cmp <(decode script "$name" --batch 5000 --jobs 1) <(decode script "$name" --batch 5000 --jobs 4)
 	done
 }
 
@@ -46,7 +46,7 @@ test_an_address_follows_exec_and_dlopen() {
 	local drivers
 	for drivers in own mainline; do
 		expect_eq "places of the three libraries" "$(uniq "$SUITE/$drivers/reuse.out" | wc -l)" 1
-		decode report $drivers/reuse --json >report.json
+		decode report "$drivers/reuse" --json >report.json
 		json '.functions[] | select(.name == "alpha" or .name == "omega") |
 			"\(.library):\(.name):\(.calls)"' report.json | sort | xargs >got
 		expect_eq calls "$(<got)" \
@@ -85,7 +85,7 @@ test_a_piped_recording_from_a_pipe() {
 test_snapshot_mode_keeps_the_end() {
 	local drivers
 	for drivers in own mainline; do
-		expect_status 0 decode script $drivers/snapshot --last 3
+		expect_status 0 decode script "$drivers/snapshot" --last 3
 		expect_match stdout '_exit \{'
 		expect_match stderr '1 gap where'
 	done

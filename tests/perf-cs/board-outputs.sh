@@ -23,7 +23,7 @@ PERFETTO_ERRORS="select name from stats where severity != 'info' and value > 0"
 test_stacks_survive_every_way_out() {
 	local name
 	for name in {own,mainline}/thread own/{saved,system,kernel}; do
-		decode timeline $name --format folded -o - >stacks
+		decode timeline "$name" --format folded -o - >stacks
 		expect_eq "stacks of marker_main in $name" \
 			"$(grep -E ';marker_main [0-9]+$' stacks | sed 's/.*;\(.*;.*\) .*/\1/')" \
 			'main;marker_main'
@@ -91,6 +91,7 @@ test_pprof_reads_the_profile() {
 }
 
 test_the_call_graph_has_exact_edges() {
+	# shellcheck disable=SC2016 # jq expands it
 	decode report own/thread --json |
 		json '.functions[] | .name as $f | .callees[] | "\($f) \(.name) \(.calls)"' >edges
 	expect_match edges '^main recurse 200$'

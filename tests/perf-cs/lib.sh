@@ -4,7 +4,7 @@
 # shellcheck source=tests/lib.sh
 . "$(dirname "${BASH_SOURCE[0]}")/../lib.sh"
 
-HERE=$TOP/tests/perf-cs
+export HERE=$TOP/tests/perf-cs
 PERF_CS=${PERF_CS:-$TOP/build/perf-cs}
 unset DEBUGINFOD_URLS
 
@@ -42,6 +42,7 @@ ranges_digest() {
 
 # lister_ranges SNAPSHOT: OpenCSD's own answer, as "script --ranges" prints it.
 lister_ranges() {
+	# shellcheck disable=SC2016 # awk expands it
 	tool trc_pkt_lister -ss_dir "$1" -decode_only -logstdout |
 		LC_ALL=C grep -F 'exec range' | LC_ALL=C tr -c '[:alnum:]\n' ' ' |
 		tool awk '{ print $4, substr($13, 3), substr($14, 3) }'
