@@ -6,6 +6,10 @@ CONFIG_CSTRACE := m
 CONFIG_CSTRACE_ETM4 := $(if $(CONFIG_ARM64),m)
 CONFIG_CSTRACE_LINKS := m
 CONFIG_CSTRACE_TMC := m
+CONFIG_CSTRACE_CATU := m
+CONFIG_CSTRACE_ETB10 := m
+CONFIG_CSTRACE_TPIU := m
+CONFIG_CSTRACE_CTI := m
 CONFIG_CSTRACE_TSGEN := m
 endif
 
@@ -13,11 +17,12 @@ cstrace_top := $(dir $(lastword $(filter %/Kbuild,$(MAKEFILE_LIST))))
 ccflags-y := -I$(cstrace_top)include -include $(cstrace_top)include/cstrace/compat.h
 
 obj-$(CONFIG_CSTRACE) += cstrace.o
-cstrace-y := $(addprefix drivers/core/,main.o device.o driver.o graph.o manual.o of.o reader.o \
-		regs.o report.o route.o span.o strobe.o sysfs.o) \
+cstrace-y := $(addprefix drivers/core/,main.o crash.o device.o driver.o graph.o manual.o of.o \
+		reader.o regs.o report.o route.o span.o syscfg.o sysfs.o) \
 	     $(addprefix drivers/perf/,pmu.o batch.o context.o drain.o filter.o ring.o session.o \
 		snapshot.o sort.o terms.o) \
 	     drivers/sinks/buffer.o
+cstrace-$(CONFIG_ACPI) += drivers/core/acpi.o
 
 obj-$(CONFIG_CSTRACE_ETM4) += cstrace-etm4.o
 cstrace-etm4-y := $(addprefix drivers/sources/,etm4.o etm4-caps.o etm4-hw.o etm4-mode.o \
@@ -29,6 +34,18 @@ cstrace-replicator-y := drivers/links/replicator.o
 
 obj-$(CONFIG_CSTRACE_TMC) += cstrace-tmc.o
 cstrace-tmc-y := $(addprefix drivers/sinks/,tmc.o tmc-etr.o tmc-sg.o)
+
+obj-$(CONFIG_CSTRACE_CATU) += cstrace-catu.o
+cstrace-catu-y := drivers/sinks/catu.o
+
+obj-$(CONFIG_CSTRACE_ETB10) += cstrace-etb10.o
+cstrace-etb10-y := drivers/sinks/etb10.o
+
+obj-$(CONFIG_CSTRACE_TPIU) += cstrace-tpiu.o
+cstrace-tpiu-y := drivers/sinks/tpiu.o
+
+obj-$(CONFIG_CSTRACE_CTI) += cstrace-cti.o
+cstrace-cti-y := $(addprefix drivers/helpers/,cti.o cti-connections.o cti-sysfs.o)
 
 obj-$(CONFIG_CSTRACE_TSGEN) += cstrace-tsgen.o
 cstrace-tsgen-y := drivers/helpers/tsgen.o

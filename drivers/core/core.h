@@ -11,12 +11,35 @@ extern CS_BUS_CONST struct bus_type cs_bus;
 extern struct list_head cs_devices;
 #define cs_for_each_device(cs) list_for_each_entry(cs, &cs_devices, node)
 
+/* A core's CTI is in the debug power domain, unlike its trace unit. */
+static inline bool cs_core_claims(const struct cs_device *cs)
+{
+	return cs->base && (cs->cpu < 0 || cs->ops->helps) && !cs->ops->shared &&
+	       !cs->ops->hands_off;
+}
+
+/* A helper has no helpers of its own. */
+static inline bool cs_helps(struct cs_device *helper, struct cs_device *cs)
+{
+	if (helper->ops->shared)
+		return cs->ops->source;
+	return helper->ops->helps && !cs->ops->helps && helper->ops->helps(helper, cs);
+}
+
+int cs_reset(struct cs_device *cs);
+
 /* Without cs_mutex. */
 struct cs_device *cs_device_alloc(struct device *parent, size_t size);
 void cs_unregister(struct cs_device *cs);
 
-/* of.c */
-void cs_of_read_ports(struct cs_device *cs);
+/* of.c and acpi.c: what firmware says about a device. */
+struct cs_firmware {
+	void (*read_ports)(struct cs_device *cs);
+	unsigned int (*count_ports)(struct cs_device *cs, bool outputs);
+	int (*cpu)(struct cs_device *cs);
+};
+
+extern const struct cs_firmware cs_of, cs_acpi;
 
 /* graph.c */
 void cs_graph_add(struct cs_device *cs);
@@ -33,10 +56,12 @@ bool cs_graph_reaches(struct cs_device *source, struct cs_device *target);
 /**
  * struct cs_owner - whoever holds routes: one perf session, or sysfs
  * @name: for the user who finds a device busy
+ * @by_hand: it is the sysfs session
  * @evict: the device is going away; close every route that has it
  */
 struct cs_owner {
 	char name[48];
+	bool by_hand;
 	void (*evict)(struct cs_owner *owner, struct cs_device *cs);
 };
 
@@ -116,6 +141,7 @@ extern const struct attribute_group *cs_common_groups[];
  * @error: sinks: how the last capture ended
  * @fed: sinks: some trace has arrived since the first source started
  * @reader: sinks: its file in /dev
+ * @crash: sinks: where its trace outlives a panic, if anywhere
  */
 struct cs_manual {
 	struct cs_route *route;
@@ -127,6 +153,7 @@ struct cs_manual {
 	int error;
 	bool fed;
 	struct cs_reader *reader;
+	struct cs_crash *crash;
 };
 
 void cs_manual_pause(struct cs_device *sink);
@@ -137,13 +164,24 @@ void cs_manual_discard(struct cs_device *sink);
 int cs_reader_add(struct cs_device *sink);
 void cs_reader_remove(struct cs_device *sink);
 
-/* strobe.c */
+/* crash.c */
+extern const struct attribute_group cs_crash_group;
+
+void cs_crash_forget(struct cs_device *sink);
+
+/* Without cs_mutex. */
+void cs_crash_read(struct cs_device *sink);
+void cs_crash_add(struct cs_device *sink);
+void cs_crash_remove(struct cs_device *sink);
+void cs_crash_free(struct cs_crash *crash);
+
+/* syscfg.c */
 #define CS_STROBE_NAME "autofdo"
 
 int cs_strobe_get(unsigned int preset, struct cs_strobe *strobe);
-struct cs_strobe cs_strobe_manual(void);
-int cs_strobe_init(void);
-void cs_strobe_exit(void);
+struct cs_request cs_syscfg_request(void);
+int cs_syscfg_init(void);
+void cs_syscfg_exit(void);
 
 /* ../perf/pmu.c */
 int cs_pmu_add_device(struct cs_device *cs);

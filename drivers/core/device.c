@@ -6,7 +6,7 @@
 
 #include "core.h"
 
-DEFINE_MUTEX(cs_mutex);
+struct mutex cs_mutex = __MUTEX_INITIALIZER(cs_mutex);
 EXPORT_SYMBOL_GPL(cs_mutex);
 
 LIST_HEAD(cs_devices);
@@ -28,14 +28,29 @@ static void cs_device_release(struct device *dev)
 {
 	struct cs_device *cs = to_cs_device(dev);
 
+	if (cs->manual)
+		cs_crash_free(cs->manual->crash);
 	kfree(cs->manual);
 	kfree(cs);
 }
 
-static const struct device_type cs_device_type = {
-	.groups = cs_common_groups,
-	.release = cs_device_release,
-};
+#define DEVICE_TYPE(role) { .name = role, .groups = cs_common_groups, .release = cs_device_release }
+
+/* udev sees the name as DEVTYPE. */
+static const struct device_type source_type = DEVICE_TYPE("source");
+static const struct device_type link_type = DEVICE_TYPE("link");
+static const struct device_type sink_type = DEVICE_TYPE("sink");
+static const struct device_type linksink_type = DEVICE_TYPE("linksink");
+static const struct device_type helper_type = DEVICE_TYPE("helper");
+
+static const struct device_type *type_of(const struct cs_device *cs)
+{
+	if (cs->ops->source)
+		return &source_type;
+	if (cs->ops->sink || cs->ops->flush)
+		return cs->capacity && cs->nr_out ? &linksink_type : &sink_type;
+	return cs->nr_out ? &link_type : &helper_type;
+}
 
 struct cs_device *cs_device_alloc(struct device *parent, size_t size)
 {
@@ -46,7 +61,7 @@ struct cs_device *cs_device_alloc(struct device *parent, size_t size)
 	INIT_LIST_HEAD(&cs->node);
 	cs->cpu = -1;
 	cs->dev.bus = &cs_bus;
-	cs->dev.type = &cs_device_type;
+	cs->dev.type = &helper_type;
 	cs->dev.parent = parent;
 	device_initialize(&cs->dev);
 
@@ -85,13 +100,10 @@ static int choose_name(struct cs_device *cs)
 }
 
 /* A device that a debugger is using stays as it is. */
-static int reset(struct cs_device *cs)
+int cs_reset(struct cs_device *cs)
 {
-	int ret;
+	int ret = cs_power_get(cs);
 
-	if (!cs->base || cs->cpu >= 0 || cs->ops->shared)
-		return 0;
-	ret = cs_power_get(cs);
 	if (ret)
 		return ret;
 	cs_unlock(cs);
@@ -110,7 +122,7 @@ static int join(struct cs_device *cs)
 	int ret;
 
 	mutex_lock(&cs_mutex);
-	ret = reset(cs) ?: cs_pmu_add_device(cs);
+	ret = (cs_core_claims(cs) ? cs_reset(cs) : 0) ?: cs_pmu_add_device(cs);
 	if (!ret) {
 		list_add_tail(&cs->node, &cs_devices);
 		cs_graph_add(cs);
@@ -126,8 +138,10 @@ int cs_register(struct cs_device *cs)
 
 	cs->nr_in = min_t(unsigned int, cs->nr_in, CS_MAX_PORTS);
 	cs->nr_out = min_t(unsigned int, cs->nr_out, CS_MAX_PORTS);
+	cs->dev.type = type_of(cs);
 	cs->dev.groups = cs->ops->groups;
 	cs->trace_id = cs_fixed_trace_id(cs);
+	cs_crash_read(cs);
 
 	/* The list changes only under both mutexes. */
 	mutex_lock(&naming_mutex);
@@ -138,8 +152,10 @@ int cs_register(struct cs_device *cs)
 	if (ret)
 		goto out_del;
 	ret = join(cs);
-	if (!ret)
+	if (!ret) {
+		cs_crash_add(cs);
 		goto out;
+	}
 
 	cs_reader_remove(cs);
 out_del:
@@ -150,11 +166,27 @@ out:
 }
 EXPORT_SYMBOL_GPL(cs_register);
 
+/* The sink cannot go on without its translator, nor can a buffer that was mapped for that. */
+static void evict_translated(struct cs_device *translator)
+{
+	struct cs_device *sink = translator->in[0].peer;
+	struct cs_buffer *buffer;
+
+	if (!sink)
+		return;
+	cs_route_evict(sink);
+	buffer = sink->manual->span.buffer;
+	if (buffer && buffer->dev == translator->dev.parent)
+		cs_manual_discard(sink);
+}
+
 void cs_unregister(struct cs_device *cs)
 {
 	mutex_lock(&naming_mutex);
 	if (cs_registered(cs)) {
 		mutex_lock(&cs_mutex);
+		if (cs->ops->translator)
+			evict_translated(cs);
 		cs_route_evict(cs);
 		cs_manual_discard(cs);
 		cs_pmu_remove_device(cs);
@@ -164,6 +196,7 @@ void cs_unregister(struct cs_device *cs)
 
 		/* These wait for file operations, which take cs_mutex. */
 		cs_reader_remove(cs);
+		cs_crash_remove(cs);
 		device_del(&cs->dev);
 	}
 	mutex_unlock(&naming_mutex);

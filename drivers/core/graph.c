@@ -5,11 +5,49 @@
  * An edge is made once the devices at both ends are registered. A faulty one is
  * logged and left out, and the rest of the graph works.
  */
+#include <linux/acpi.h>
 #include <linux/property.h>
 
 #include "core.h"
 
 #define CONNECTIONS "connections"
+
+static const struct cs_firmware *firmware_of(struct cs_device *cs)
+{
+	return IS_ENABLED(CONFIG_ACPI) && has_acpi_companion(cs->dev.parent) ? &cs_acpi : &cs_of;
+}
+
+/* For a device that has no register to ask. */
+unsigned int cs_described_ports(struct cs_device *cs, bool outputs)
+{
+	return firmware_of(cs)->count_ports(cs, outputs);
+}
+EXPORT_SYMBOL_GPL(cs_described_ports);
+
+/* Returns the logical number of the CPU that firmware gives the device to. */
+int cs_described_cpu(struct cs_device *cs)
+{
+	return firmware_of(cs)->cpu(cs);
+}
+EXPORT_SYMBOL_GPL(cs_described_cpu);
+
+struct cs_device *cs_find_device(const struct fwnode_handle *node)
+{
+	struct cs_device *cs;
+
+	lockdep_assert_held(&cs_mutex);
+	cs_for_each_device(cs)
+		if (dev_fwnode(cs->dev.parent) == node)
+			return cs;
+	return NULL;
+}
+EXPORT_SYMBOL_GPL(cs_find_device);
+
+static void add_link(struct cs_device *cs, struct cs_device *peer, const char *name)
+{
+	if (sysfs_add_link_to_group(&cs->dev.kobj, CONNECTIONS, &peer->dev.kobj, name))
+		cs_fail(cs, 0, "no memory for " CONNECTIONS "/%s; tracing works without it", name);
+}
 
 static void link_name(char name[16], const char *direction, unsigned int port)
 {
@@ -23,8 +61,7 @@ static void attach(struct cs_device *cs, const char *direction, struct cs_port *
 
 	ports[port].peer = peer;
 	link_name(name, direction, port);
-	if (sysfs_add_link_to_group(&cs->dev.kobj, CONNECTIONS, &peer->dev.kobj, name))
-		cs_fail(cs, 0, "no memory for " CONNECTIONS "/%s; tracing works without it", name);
+	add_link(cs, peer, name);
 }
 
 static void detach(struct cs_device *cs, const char *direction, struct cs_port *ports,
@@ -81,15 +118,30 @@ static void connect_all(struct cs_device *from, struct cs_device *to)
 			connect(from, i, to);
 }
 
+static bool helps_by_wire(struct cs_device *helper, struct cs_device *cs)
+{
+	return cs_helps(helper, cs) && !helper->ops->shared && !helper->nr_in;
+}
+
+/* Trigger wires have no ports, so their links in sysfs bear the peer's name. */
+static bool tied(struct cs_device *a, struct cs_device *b)
+{
+	return helps_by_wire(a, b) || helps_by_wire(b, a);
+}
+
 void cs_graph_add(struct cs_device *cs)
 {
 	struct cs_device *other;
 
-	cs_of_read_ports(cs);
+	firmware_of(cs)->read_ports(cs);
 	cs_for_each_device(other) {
 		connect_all(cs, other);
 		if (other != cs)
 			connect_all(other, cs);
+		if (tied(cs, other)) {
+			add_link(cs, other, dev_name(&other->dev));
+			add_link(other, cs, dev_name(&cs->dev));
+		}
 	}
 }
 
@@ -98,10 +150,14 @@ void cs_graph_remove(struct cs_device *cs)
 	struct cs_device *from;
 	unsigned int i;
 
-	cs_for_each_device(from)
+	cs_for_each_device(from) {
+		if (tied(cs, from))
+			sysfs_remove_link_from_group(&from->dev.kobj, CONNECTIONS,
+						     dev_name(&cs->dev));
 		for (i = 0; i < from->nr_out; i++)
 			if (from->out[i].peer && (from == cs || from->out[i].peer == cs))
 				disconnect(from, i);
+	}
 	for (i = 0; i < cs->nr_out; i++)
 		fwnode_handle_put(cs->out[i].remote);
 }
@@ -109,7 +165,10 @@ void cs_graph_remove(struct cs_device *cs)
 unsigned int cs_graph_nr_links(struct cs_device *cs)
 {
 	unsigned int i, count = 0;
+	struct cs_device *other;
 
+	cs_for_each_device(other)
+		count += tied(cs, other);
 	for (i = 0; i < CS_MAX_PORTS; i++)
 		count += !!cs->in[i].peer + !!cs->out[i].peer;
 	return count;

@@ -32,7 +32,7 @@ static int __init cs_init(void)
 	ret = cs_pmu_init();
 	if (ret)
 		goto out_bus;
-	ret = cs_strobe_init();
+	ret = cs_syscfg_init();
 	if (ret)
 		goto out_pmu;
 	return 0;
@@ -47,7 +47,7 @@ module_init(cs_init);
 
 static void __exit cs_exit(void)
 {
-	cs_strobe_exit();
+	cs_syscfg_exit();
 	cs_pmu_exit();
 	bus_unregister(&cs_bus);
 }

@@ -11,7 +11,11 @@ static void evict(struct cs_owner *owner, struct cs_device *cs)
 			cs_manual_stop(source);
 }
 
-static struct cs_owner sysfs_owner = { .name = "a sysfs session", .evict = evict };
+static struct cs_owner sysfs_owner = {
+	.name = "a sysfs session",
+	.by_hand = true,
+	.evict = evict,
+};
 
 /* Stops a running sink, and leaves what it holds ready to be read. */
 void cs_manual_pause(struct cs_device *sink)
@@ -50,7 +54,7 @@ static int start_sink(struct cs_device *sink)
 	if (manual->reading)
 		return cs_fail(sink, -EBUSY, "/dev/%s is open; close it first",
 			       dev_name(&sink->dev));
-	if (manual->nr_sources)
+	if (manual->nr_sources || !sink->ops->sink)
 		return 0;
 
 	/* A capture that nobody has read yet outlives a failure here. */
@@ -60,6 +64,7 @@ static int start_sink(struct cs_device *sink)
 	cs_manual_discard(sink);
 	manual->span = (struct cs_span){ .buffer = buffer, .size = buffer->size };
 	manual->fed = false;
+	cs_crash_forget(sink);
 	cs_manual_resume(sink);
 	return 0;
 }
@@ -71,7 +76,7 @@ static int rank_marked(struct cs_device *cs, const void *unused)
 
 int cs_manual_start(struct cs_device *source)
 {
-	struct cs_request request = { .strobe = cs_strobe_manual() };
+	struct cs_request request = cs_syscfg_request();
 	struct cs_route *route;
 	struct cs_device *sink;
 	int ret;
@@ -100,7 +105,7 @@ int cs_manual_start(struct cs_device *source)
 	return 0;
 
 out_sink:
-	if (!sink->manual->nr_sources) {
+	if (!sink->manual->nr_sources && sink->ops->sink) {
 		cs_manual_pause(sink);
 		cs_manual_discard(sink);
 	}
@@ -113,17 +118,21 @@ EXPORT_SYMBOL_GPL(cs_manual_start);
 void cs_manual_stop(struct cs_device *source)
 {
 	struct cs_route *route = source->manual->route;
-	struct cs_manual *sink;
+	struct cs_device *sink;
 
 	if (!route)
 		return;
-	sink = cs_route_sink(route)->manual;
+	sink = cs_route_sink(route);
 	source->ops->source->stop_manual(source);
-	if (!--sink->nr_sources) {
-		if (!sink->reading)
-			cs_manual_pause(cs_route_sink(route));
+	sink->manual->nr_sources--;
+	if (sink->ops->flush) {
+		cs_report_outcome(route, sink->ops->flush(sink), false);
+	} else if (!sink->manual->nr_sources) {
+		if (!sink->manual->reading)
+			cs_manual_pause(sink);
 		/* Only a CPU's trace unit is sure to say something. */
-		cs_report_outcome(route, sink->error, !sink->fed && source->cpu >= 0);
+		cs_report_outcome(route, sink->manual->error,
+				  !sink->manual->fed && source->cpu >= 0);
 	}
 	cs_route_close(route);
 	source->manual->route = NULL;

@@ -40,10 +40,11 @@ typedef void visit_fn(struct cs_device *cs, const struct endpoint *endpoint, voi
 static void walk(struct cs_device *cs, struct device_node *parent, unsigned int depth,
 		 visit_fn *visit, void *arg)
 {
-	struct endpoint endpoint;
 	struct device_node *node;
 
 	for_each_child_of_node(parent, node) {
+		struct endpoint endpoint;
+
 		if (parse_endpoint(node, &endpoint)) {
 			if (endpoint.device == dev_of_node(cs->dev.parent))
 				visit(cs, &endpoint, arg);
@@ -104,7 +105,7 @@ static void read_endpoint(struct cs_device *cs, const struct endpoint *near, voi
 	of_node_put(remote);
 }
 
-void cs_of_read_ports(struct cs_device *cs)
+static void read_ports(struct cs_device *cs)
 {
 	for_each_endpoint(cs, read_endpoint, NULL);
 }
@@ -117,18 +118,15 @@ static void count_port(struct cs_device *cs, const struct endpoint *endpoint, vo
 		*count = max(*count, endpoint->port + 1);
 }
 
-/* For a device that has no register to ask. */
-unsigned int cs_described_ports(struct cs_device *cs, bool outputs)
+static unsigned int count_ports(struct cs_device *cs, bool outputs)
 {
 	unsigned int counts[2] = {};
 
 	for_each_endpoint(cs, count_port, counts);
 	return counts[outputs];
 }
-EXPORT_SYMBOL_GPL(cs_described_ports);
 
-/* Returns the logical number of the CPU that firmware gives the device to. */
-int cs_described_cpu(struct cs_device *cs)
+static int find_cpu(struct cs_device *cs)
 {
 	struct device_node *node = of_parse_phandle(dev_of_node(cs->dev.parent), "cpu", 0);
 	int cpu;
@@ -141,4 +139,9 @@ int cs_described_cpu(struct cs_device *cs)
 	of_node_put(node);
 	return cpu;
 }
-EXPORT_SYMBOL_GPL(cs_described_cpu);
+
+const struct cs_firmware cs_of = {
+	.read_ports = read_ports,
+	.count_ports = count_ports,
+	.cpu = find_cpu,
+};

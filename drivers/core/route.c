@@ -14,14 +14,8 @@
 #define FIRST_CPU_ID	0x10
 #define LAST_ID		0x6f
 
-/* Holds the shared devices while any route is open. */
+/* Holds the helpers, which carry no trace and so may serve several sessions. */
 static struct cs_owner everyone = { .name = "every open session" };
-static unsigned int nr_routes;
-
-static bool core_claims(const struct cs_device *cs)
-{
-	return cs->base && cs->cpu < 0 && !cs->ops->shared;
-}
 
 static int enable(struct cs_device *cs)
 {
@@ -29,7 +23,7 @@ static int enable(struct cs_device *cs)
 
 	if (ret)
 		return ret;
-	if (core_claims(cs)) {
+	if (cs_core_claims(cs)) {
 		cs_unlock(cs);
 		if (cs_claim(cs)) {
 			ret = cs_fail_claimed(cs);
@@ -40,24 +34,78 @@ static int enable(struct cs_device *cs)
 	if (!ret)
 		return 0;
 
-	if (core_claims(cs))
+	if (cs_core_claims(cs))
 		cs_disclaim(cs);
 out_lock:
-	if (core_claims(cs))
+	if (cs_core_claims(cs))
 		cs_lock(cs);
 	cs_power_put(cs);
 	return ret;
 }
 
+static void disable(struct cs_device *cs)
+{
+	if (cs->ops->disable)
+		cs->ops->disable(cs);
+	if (cs_core_claims(cs)) {
+		cs_disclaim(cs);
+		cs_lock(cs);
+	}
+	cs_power_put(cs);
+	cs->owner = NULL;
+	cs->users = 0;
+}
+
+/* It needs its put even if it fails. */
+int cs_helper_get(struct cs_device *helper)
+{
+	int ret;
+
+	helper->wanted++;
+	if (helper->users)
+		return 0;
+	ret = enable(helper);
+	if (!ret) {
+		helper->owner = &everyone;
+		helper->users = 1;
+	}
+	return ret;
+}
+EXPORT_SYMBOL_GPL(cs_helper_get);
+
+void cs_helper_put(struct cs_device *helper)
+{
+	if (!--helper->wanted && helper->users)
+		disable(helper);
+}
+EXPORT_SYMBOL_GPL(cs_helper_put);
+
+static void put_helpers(struct cs_device *cs)
+{
+	struct cs_device *helper;
+
+	cs_for_each_device(helper)
+		if (cs_helps(helper, cs))
+			cs_helper_put(helper);
+}
+
 static int acquire(struct cs_device *cs, struct cs_owner *owner, bool as_sink)
 {
-	if (!cs->users) {
-		int ret;
+	struct cs_device *helper;
+	int ret;
 
+	if (!cs->users) {
+		/* A helper's failure is logged. Whatever cannot do without one checks. */
+		cs_for_each_device(helper)
+			if (cs_helps(helper, cs))
+				cs_helper_get(helper);
 		cs->as_sink = as_sink;
+		cs->by_hand = owner->by_hand;
 		ret = enable(cs);
-		if (ret)
+		if (ret) {
+			put_helpers(cs);
 			return ret;
+		}
 		cs->owner = owner;
 	}
 	cs->users++;
@@ -68,41 +116,26 @@ static void release(struct cs_device *cs)
 {
 	if (--cs->users)
 		return;
-	if (cs->ops->disable)
-		cs->ops->disable(cs);
-	if (core_claims(cs)) {
-		cs_disclaim(cs);
-		cs_lock(cs);
-	}
-	cs_power_put(cs);
-	cs->owner = NULL;
+	disable(cs);
+	put_helpers(cs);
 }
 
-/* Trace is still worth having without a shared device, whose failure is logged. */
-void cs_route_adopt(struct cs_device *cs)
+/* A new helper joins the sessions that are open. */
+void cs_route_adopt(struct cs_device *helper)
 {
-	if (cs->ops->shared && nr_routes && !cs->users)
-		acquire(cs, &everyone, false);
+	struct cs_device *cs;
+
+	cs_for_each_device(cs)
+		if (cs->users && cs_helps(helper, cs))
+			cs_helper_get(helper);
 }
 
 void cs_route_evict(struct cs_device *cs)
 {
 	if (cs->owner == &everyone)
-		release(cs);
+		disable(cs);
 	else if (cs->owner)
 		cs->owner->evict(cs->owner, cs);
-}
-
-static void count_route(int change)
-{
-	struct cs_device *cs;
-
-	nr_routes += change;
-	cs_for_each_device(cs) {
-		cs_route_adopt(cs);
-		if (!nr_routes && cs->owner == &everyone)
-			release(cs);
-	}
 }
 
 /* The ID that perf assumes when it isn't told, or 0 if there is none. */
@@ -126,16 +159,30 @@ static bool id_is_free(const struct cs_route *route, unsigned int id)
 	return true;
 }
 
+/* Whether a filter on the way lets the ID's group out on another output. */
+static bool id_strays(const struct cs_route *route, unsigned int id)
+{
+	const struct cs_hop *hop;
+	const struct cs_port *port;
+
+	for (hop = route->hops; hop->out; hop++)
+		for (port = hop->cs->out; port < hop->cs->out + hop->cs->nr_out; port++)
+			if (port != hop->out && hop->cs->ops->connect &&
+			    port->groups & BIT(id / CS_IDS_PER_GROUP))
+				return true;
+	return false;
+}
+
 /* An ID has to be unique only among the sources that share a wire. */
-static int choose_id(const struct cs_route *route)
+static int choose_id(const struct cs_route *route, const struct cs_owner *owner)
 {
 	struct cs_device *source = route->hops[0].cs;
 	unsigned int id = cs_fixed_trace_id(source);
 
-	if (id)
+	if (id && !(owner->by_hand && id_strays(route, id)))
 		return id;
 	for (id = 1; id <= LAST_ID; id++)
-		if (id_is_free(route, id))
+		if (id_is_free(route, id) && !id_strays(route, id))
 			return id;
 	return cs_fail(source, -ENOSPC, "no trace ID is left on the way to %s; trace fewer CPUs",
 		       dev_name(&cs_route_sink(route)->dev));
@@ -189,14 +236,33 @@ static int check_free(const struct cs_route *route, const struct cs_owner *owner
 	return 0;
 }
 
+static void mark_port(struct cs_port *port, unsigned int id, bool used)
+{
+	__assign_bit(id, port->ids, used);
+	port->groups = cs_port_used(port) ? port->groups | BIT(id / CS_IDS_PER_GROUP) : 0;
+}
+
 static void mark(const struct cs_hop *hop, unsigned int id, bool used)
 {
 	if (hop->in)
-		__assign_bit(id, hop->in->ids, used);
+		mark_port(hop->in, id, used);
 	if (hop->out)
-		__assign_bit(id, hop->out->ids, used);
+		mark_port(hop->out, id, used);
 	if (hop->cs->ops->connect)
 		hop->cs->ops->connect(hop->cs);
+}
+
+/* Where no filter shields an idle trace port, it would stall the route and leak its trace. */
+static void stop_idle_ports(const struct cs_hop *hop)
+{
+	unsigned int i;
+
+	for (i = 0; hop->out && !hop->cs->ops->connect && i < hop->cs->nr_out; i++) {
+		struct cs_device *peer = hop->cs->out[i].peer;
+
+		if (peer && peer->ops->flush && !peer->users)
+			cs_reset(peer);
+	}
 }
 
 /* Upstream first, so that each device can empty itself into the next. */
@@ -208,7 +274,6 @@ static void close_from(struct cs_route *route, unsigned int first, unsigned int 
 		mark(&route->hops[i], id, false);
 		release(route->hops[i].cs);
 	}
-	count_route(-1);
 	kfree(route);
 }
 
@@ -221,14 +286,13 @@ struct cs_route *cs_route_open(struct cs_owner *owner, struct cs_device *source,
 
 	if (IS_ERR(route))
 		return route;
-	id = check_free(route, owner) ?: choose_id(route);
+	id = check_free(route, owner) ?: choose_id(route, owner);
 	if (id < 0) {
 		kfree(route);
 		return ERR_PTR(id);
 	}
 
 	source->trace_id = id;
-	count_route(1);
 	for (i = route->nr_hops - 1; i >= 0; i--) {
 		int ret = acquire(route->hops[i].cs, owner, !route->hops[i].out);
 
@@ -236,6 +300,7 @@ struct cs_route *cs_route_open(struct cs_owner *owner, struct cs_device *source,
 			close_from(route, i + 1, id);
 			return ERR_PTR(ret);
 		}
+		stop_idle_ports(&route->hops[i]);
 		mark(&route->hops[i], id, true);
 	}
 	return route;

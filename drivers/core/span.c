@@ -2,6 +2,7 @@
 /* Making sense of what a sink has stored, for perf and sysfs alike. */
 #include <linux/log2.h>
 #include <linux/string.h>
+#include <cstrace/regs.h>
 
 #include "core.h"
 
@@ -43,6 +44,25 @@ unsigned int cs_sync_order(const struct cs_device *sink)
 	return clamp(ilog2(sink->capacity) - 3, SYNC_ORDER_MIN, SYNC_ORDER);
 }
 
+struct cs_buffer *cs_ram_alloc(struct cs_device *cs, size_t size)
+{
+	return cs_buffer_alloc_plain(cs->capacity) ?: ERR_PTR(-ENOMEM);
+}
+EXPORT_SYMBOL_GPL(cs_ram_alloc);
+
+/* The register gives the oldest word first. Each goes where it was in the RAM. */
+void cs_ram_read(struct cs_device *cs, unsigned int offset, const struct cs_span *span)
+{
+	size_t at = span->wrapped ? span->end / 4 : 0, count;
+	__le32 *words = span->buffer->data;
+
+	for (count = (span->wrapped ? span->size : span->end) / 4; count; count--) {
+		words[at] = cpu_to_le32(cs_read(cs, offset));
+		at = (at + 1) % (span->size / 4);
+	}
+}
+EXPORT_SYMBOL_GPL(cs_ram_read);
+
 void cs_sink_free(struct cs_device *sink, struct cs_buffer *buffer)
 {
 	if (!buffer)
@@ -52,7 +72,5 @@ void cs_sink_free(struct cs_device *sink, struct cs_buffer *buffer)
 			buffer->size / 1024);
 		return;
 	}
-	if (sink->ops->sink->free)
-		sink->ops->sink->free(sink, buffer);
 	cs_buffer_free(buffer);
 }

@@ -92,7 +92,12 @@ static DEVICE_ATTR_RO(in_use);
 
 static ssize_t nr_links_show(struct device *dev, struct device_attribute *attr, char *buf)
 {
-	return sysfs_emit(buf, "%u\n", cs_graph_nr_links(to_cs_device(dev)));
+	unsigned int count;
+
+	mutex_lock(&cs_mutex);
+	count = cs_graph_nr_links(to_cs_device(dev));
+	mutex_unlock(&cs_mutex);
+	return sysfs_emit(buf, "%u\n", count);
 }
 static DEVICE_ATTR_RO(nr_links);
 
@@ -100,7 +105,7 @@ static umode_t role_is_visible(struct kobject *kobj, struct attribute *attr, int
 {
 	struct cs_device *cs = to_cs_device(kobj_to_dev(kobj));
 
-	if ((attr == &dev_attr_enable_sink.attr && !cs->ops->sink) ||
+	if ((attr == &dev_attr_enable_sink.attr && !cs->ops->sink && !cs->ops->flush) ||
 	    (attr == &dev_attr_enable_source.attr && !cs->ops->source) ||
 	    (attr == &dev_attr_cpu.attr && cs->cpu < 0) ||
 	    (attr == &dev_attr_label.attr && !label_of(&cs->dev)))
@@ -129,7 +134,27 @@ static const struct attribute_group connections_group = {
 	.attrs = connections_attrs,
 };
 
-const struct attribute_group *cs_common_groups[] = { &role_group, &connections_group, NULL };
+const struct attribute_group *cs_common_groups[] = {
+	&role_group, &connections_group, &cs_crash_group, NULL
+};
+
+static ssize_t trigger_cntr_show(struct device *dev, struct device_attribute *attr, char *buf)
+{
+	return sysfs_emit(buf, "%#x\n", to_cs_device(dev)->trigger_count);
+}
+
+static ssize_t trigger_cntr_store(struct device *dev, struct device_attribute *attr,
+				  const char *buf, size_t size)
+{
+	struct cs_device *cs = to_cs_device(dev);
+
+	if (kstrtou32(buf, 16, &cs->trigger_count))
+		return cs_fail(cs, -EINVAL, "that is no count; write 32 bits in hexadecimal");
+	return size;
+}
+
+struct device_attribute cs_trigger_cntr_attr = __ATTR_RW(trigger_cntr);
+EXPORT_SYMBOL_GPL(cs_trigger_cntr_attr);
 
 static int peek(struct cs_device *cs, unsigned int offset, u32 *value)
 {

@@ -6,29 +6,14 @@
 #define NR_OUTPUTS	2
 /* Bit k set drops IDs 16k to 16k + 15 on that output. */
 #define IDFILTER(n)	(4 * (n))
-#define IDS_PER_BIT	16
 
-struct replicator {
-	struct cs_device cs;
-	u8 passed[NR_OUTPUTS];
-};
-
-/*
- * An open output that nothing reads stalls the other, so idle ones are shut. One
- * in use never narrows: a source that has left may still have trace on the way.
- */
+/* An open output that nothing reads stalls the other, so idle ones are shut. */
 static void replicator_connect(struct cs_device *cs)
 {
-	u8 *passed = container_of(cs, struct replicator, cs)->passed;
-	unsigned int i, id;
+	unsigned int i;
 
-	for (i = 0; i < NR_OUTPUTS; i++) {
-		if (!cs_port_used(&cs->out[i]))
-			passed[i] = 0;
-		for_each_set_bit(id, cs->out[i].ids, CS_NR_IDS)
-			passed[i] |= BIT(id / IDS_PER_BIT);
-		cs_write(cs, IDFILTER(i), passed[i] ^ U8_MAX);
-	}
+	for (i = 0; i < NR_OUTPUTS; i++)
+		cs_write(cs, IDFILTER(i), cs->out[i].groups ^ U8_MAX);
 }
 
 static struct attribute *mgmt_attrs[] = {
@@ -67,11 +52,15 @@ static const struct of_device_id replicator_of_ids[] = {
 };
 MODULE_DEVICE_TABLE(of, replicator_of_ids);
 
+static const struct acpi_device_id replicator_acpi_ids[] = { { "ARMHC985" }, { "ARMHC98D" }, {} };
+MODULE_DEVICE_TABLE(acpi, replicator_acpi_ids);
+
 static struct cs_driver replicator_driver = {
 	.name = "coresight-replicator",
-	.size = sizeof(struct replicator),
+	.size = sizeof(struct cs_device),
 	.amba_ids = replicator_ids,
 	.of_ids = replicator_of_ids,
+	.acpi_ids = replicator_acpi_ids,
 	.probe = replicator_probe,
 };
 module_cs_driver(replicator_driver);

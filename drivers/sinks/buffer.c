@@ -36,6 +36,12 @@ static struct cs_buffer *new_buffer(struct device *dev, size_t size)
 
 void cs_buffer_free(struct cs_buffer *buffer)
 {
+	size_t i;
+
+	for (i = 0; i < buffer->nr_tables; i++)
+		dma_free_coherent(buffer->dev, CS_TABLE_SIZE, buffer->tables[i].entries,
+				  buffer->tables[i].dma);
+	kvfree(buffer->tables);
 	if (buffer->release)
 		buffer->release(buffer);
 	kvfree(buffer->runs);
@@ -168,8 +174,25 @@ static void *map_runs(const struct cs_buffer *buffer)
 	return data;
 }
 
-/* In the largest pieces that come easily, for a device that follows a table. */
-struct cs_buffer *cs_buffer_alloc_scattered(struct device *dev, size_t size)
+static int add_tables(struct cs_buffer *buffer, size_t count)
+{
+	buffer->tables = kvmalloc_array(count, sizeof(*buffer->tables), GFP_TRACE);
+	if (!buffer->tables)
+		return -ENOMEM;
+	for (; buffer->nr_tables < count; buffer->nr_tables++) {
+		struct cs_table *table = &buffer->tables[buffer->nr_tables];
+
+		table->entries = dma_alloc_coherent(buffer->dev, CS_TABLE_SIZE, &table->dma,
+						    GFP_TRACE);
+		if (!table->entries)
+			return -ENOMEM;
+	}
+	return 0;
+}
+
+/* In the largest pieces that come easily, with tables for the caller to fill in. */
+struct cs_buffer *cs_buffer_alloc_scattered(struct device *dev, size_t size,
+					    unsigned int pages_per_table)
 {
 	struct cs_buffer *buffer = new_buffer(dev, size);
 	size_t piece = RUN_MAX;
@@ -193,7 +216,7 @@ struct cs_buffer *cs_buffer_alloc_scattered(struct device *dev, size_t size)
 		cond_resched();
 	}
 	buffer->data = map_runs(buffer);
-	if (!buffer->data)
+	if (!buffer->data || add_tables(buffer, DIV_ROUND_UP(size / CS_TABLE_SIZE, pages_per_table)))
 		goto fail;
 	cs_buffer_wrote(buffer, 0, size);
 	return buffer;
@@ -202,6 +225,31 @@ fail:
 	return NULL;
 }
 EXPORT_SYMBOL_GPL(cs_buffer_alloc_scattered);
+
+static void release_reserved(struct cs_buffer *buffer)
+{
+	dma_unmap_resource(buffer->dev, buffer->runs->dma, buffer->size, DMA_FROM_DEVICE, 0);
+}
+
+struct cs_buffer *cs_buffer_map_reserved(struct device *dev, const struct cs_region *region)
+{
+	struct cs_buffer *buffer = new_buffer(dev, region->size);
+	dma_addr_t dma;
+
+	if (!buffer)
+		return NULL;
+	dma = dma_map_resource(dev, region->start, region->size, DMA_FROM_DEVICE, 0);
+	if (dma_mapping_error(dev, dma)) {
+		cs_buffer_free(buffer);
+		return NULL;
+	}
+	add_run(buffer, NULL, dma, region->size);
+	buffer->data = region->data;
+	buffer->uncached = true;
+	buffer->release = release_reserved;
+	return buffer;
+}
+EXPORT_SYMBOL_GPL(cs_buffer_map_reserved);
 
 static void release_borrowed(struct cs_buffer *buffer)
 {
@@ -298,7 +346,7 @@ static void sync(const struct cs_buffer *buffer, size_t offset, size_t size, boo
 {
 	const struct cs_run *run;
 
-	if (!buffer->dev || !size)
+	if (!buffer->dev || buffer->uncached || !size)
 		return;
 	for (run = find_run(buffer, offset); size; run++) {
 		size_t skip = offset - run->offset, part = min(size, run->size - skip);

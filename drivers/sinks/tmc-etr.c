@@ -3,6 +3,7 @@
 #include <linux/dma-mapping.h>
 #include <linux/iommu.h>
 #include <linux/mm.h>
+#include <linux/of.h>
 #include <linux/property.h>
 #include <linux/sizes.h>
 
@@ -26,6 +27,8 @@ static const char * const mode_names[] = {
 	[TMC_BUFFER_AUTO] = "auto",
 	[TMC_BUFFER_FLAT] = "flat",
 	[TMC_BUFFER_SG] = "tmc-sg",
+	[TMC_BUFFER_CATU] = "catu",
+	[TMC_BUFFER_RESERVED] = "resrv",
 };
 
 static bool is_translated(struct device *dev)
@@ -35,49 +38,67 @@ static bool is_translated(struct device *dev)
 	return domain && domain->type != IOMMU_DOMAIN_IDENTITY;
 }
 
-static struct cs_buffer *alloc_sg(struct device *dev, size_t size)
+/* It stays while the ETR is enabled. Otherwise the caller holds cs_mutex. */
+static struct cs_device *catu_of(struct cs_device *cs)
 {
-	struct cs_buffer *buffer = cs_buffer_alloc_scattered(dev, size);
+	struct cs_device *peer = cs->out[0].peer;
 
-	if (!buffer || !tmc_sg_add_table(buffer))
-		return buffer;
-	cs_buffer_free(buffer);
-	return NULL;
+	return peer && peer->ops->translator ? peer : NULL;
+}
+
+static unsigned long available_modes(struct cs_device *cs)
+{
+	return BIT(TMC_BUFFER_AUTO) | BIT(TMC_BUFFER_FLAT) |
+	       (to_tmc(cs)->can_scatter ? BIT(TMC_BUFFER_SG) : 0) |
+	       (catu_of(cs) ? BIT(TMC_BUFFER_CATU) : 0) |
+	       (cs_crash_region(cs) ? BIT(TMC_BUFFER_RESERVED) : 0);
+}
+
+/* perf needs two buffers, and its trace is no use after a reset. */
+static enum tmc_buffer_mode chosen_mode(struct cs_device *cs)
+{
+	enum tmc_buffer_mode mode = READ_ONCE(to_tmc(cs)->buffer_mode);
+
+	if (!(available_modes(cs) & BIT(mode)) || (mode == TMC_BUFFER_RESERVED && !cs->by_hand))
+		return TMC_BUFFER_AUTO;
+	return mode;
 }
 
 static struct cs_buffer *etr_alloc(struct cs_device *cs, size_t size)
 {
-	enum tmc_buffer_mode mode = READ_ONCE(to_tmc(cs)->buffer_mode);
-	bool may_scatter = to_tmc(cs)->can_scatter && mode != TMC_BUFFER_FLAT;
+	unsigned long tables = available_modes(cs) & (BIT(TMC_BUFFER_SG) | BIT(TMC_BUFFER_CATU));
 	bool fits = size / PAGE_SIZE <= si_mem_available() && size <= U32_MAX;
+	enum tmc_buffer_mode mode = chosen_mode(cs);
+	unsigned long tries = mode == TMC_BUFFER_AUTO ? BIT(TMC_BUFFER_FLAT) | tables : BIT(mode);
 	struct device *dev = cs->dev.parent;
 	struct cs_buffer *buffer = NULL;
 	const char *way_out = "";
 
-	if (fits && mode != TMC_BUFFER_SG)
+	if (mode == TMC_BUFFER_RESERVED)
+		return cs_buffer_map_reserved(dev, cs_crash_region(cs)) ?:
+		       ERR_PTR(cs_fail(cs, -ENOMEM,
+				       "it cannot reach its memory-region; move that lower"));
+	if (fits && tries & BIT(TMC_BUFFER_FLAT))
 		buffer = cs_buffer_alloc_flat(dev, size);
-	if (fits && may_scatter && !buffer)
-		buffer = alloc_sg(dev, size);
+	if (fits && !buffer && tries & BIT(TMC_BUFFER_SG))
+		buffer = tmc_sg_alloc(dev, size);
+	if (fits && !buffer && tries & BIT(TMC_BUFFER_CATU))
+		buffer = catu_of(cs)->ops->translator->alloc(catu_of(cs), size);
 	if (buffer)
 		return buffer;
 
-	if (fits && !may_scatter && !is_translated(dev))
-		way_out = to_tmc(cs)->can_scatter ? ", or write auto to buf_mode_preferred" :
+	if (fits && !(tries & tables) && !is_translated(dev))
+		way_out = tables ? ", or write auto to buf_mode_preferred" :
 			  ", raise cma=, or give its node iommus or arm,scatter-gather";
 	return ERR_PTR(cs_fail(cs, -ENOMEM,
 			       "no %smemory for a buffer of %zu kB; lower buffer_size or perf's -m%s",
 			       *way_out ? "contiguous " : "", size / 1024, way_out));
 }
 
-static void etr_free(struct cs_device *cs, struct cs_buffer *buffer)
-{
-	tmc_sg_free_table(buffer);
-}
-
 /* A table starts on a page, and a ring's head seldom does. */
 static bool etr_can_borrow(struct cs_device *cs)
 {
-	return READ_ONCE(to_tmc(cs)->buffer_mode) != TMC_BUFFER_SG;
+	return chosen_mode(cs) <= TMC_BUFFER_FLAT;
 }
 
 static void update(struct cs_device *cs, unsigned int offset, u32 *written, u32 value)
@@ -87,13 +108,35 @@ static void update(struct cs_device *cs, unsigned int offset, u32 *written, u32 
 	*written = value;
 }
 
+static enum tmc_buffer_mode mode_of(const struct cs_device *cs, const struct cs_buffer *buffer)
+{
+	if (buffer->tables)
+		return buffer->dev == cs->dev.parent ? TMC_BUFFER_SG : TMC_BUFFER_CATU;
+	return buffer->uncached ? TMC_BUFFER_RESERVED : TMC_BUFFER_FLAT;
+}
+
+/* Returns the value for DBA. */
+static u64 select_span(struct cs_device *cs, const struct cs_span *span, enum tmc_buffer_mode mode)
+{
+	struct cs_device *catu = catu_of(cs);
+
+	if (mode == TMC_BUFFER_CATU)
+		return catu->ops->translator->select(catu, span->buffer);
+	if (catu)
+		catu->ops->translator->select(catu, NULL);
+	return mode == TMC_BUFFER_SG ? span->buffer->tables->dma :
+				       cs_buffer_address(span->buffer, span->offset);
+}
+
 static void etr_start(struct cs_device *cs, const struct cs_span *span)
 {
-	const struct cs_buffer *buffer = span->buffer;
-	u64 base = buffer->table ? tmc_sg_address(buffer) : cs_buffer_address(buffer, span->offset);
+	enum tmc_buffer_mode mode = mode_of(cs, span->buffer);
+	u64 base = select_span(cs, span, mode);
 	struct tmc *tmc = to_tmc(cs);
 
-	update(cs, TMC_AXICTL, &tmc->written.axictl, tmc->axictl | (buffer->table ? AXICTL_SG : 0));
+	tmc->mode_used = mode;
+	update(cs, TMC_AXICTL, &tmc->written.axictl,
+	       tmc->axictl | (mode == TMC_BUFFER_SG ? AXICTL_SG : 0));
 	update(cs, TMC_RSZ, &tmc->written.rsz, span->size / 4);
 	update(cs, TMC_DBALO, &tmc->written.dbalo, lower_32_bits(base));
 	update(cs, TMC_DBAHI, &tmc->written.dbahi, upper_32_bits(base));
@@ -106,7 +149,7 @@ static void etr_start(struct cs_device *cs, const struct cs_span *span)
 	}
 	/* The CPU has finished with the memory before the ETR starts on it. */
 	mb();
-	cs_write(cs, TMC_CTL, 1);
+	tmc_go(cs);
 }
 
 /* Returns where in the span the write pointer is, or a value beyond the span. */
@@ -114,7 +157,7 @@ static size_t read_end(struct tmc *tmc, const struct cs_span *span)
 {
 	u32 low = cs_read(&tmc->cs, TMC_RWP), offset = low - tmc->written.dbalo;
 
-	if (span->buffer->table) {
+	if (tmc->mode_used == TMC_BUFFER_SG) {
 		tmc->end = (u64)cs_read(&tmc->cs, TMC_RWPHI) << 32 | low;
 		return cs_buffer_offset(span->buffer, tmc->end);
 	}
@@ -148,6 +191,18 @@ static int etr_stop(struct cs_device *cs, struct cs_span *span)
 	return ret;
 }
 
+static bool lacks_catu(struct cs_device *cs)
+{
+	struct fwnode_handle *remote = cs->out[0].remote;
+
+	if (catu_of(cs))
+		return !catu_of(cs)->users;
+	if (!remote || !fwnode_device_is_available(remote))
+		return false;
+	return !is_of_node(remote) ||
+	       of_device_is_compatible(to_of_node(remote), "arm,coresight-catu");
+}
+
 static int etr_enable(struct cs_device *cs)
 {
 	struct tmc *tmc = to_tmc(cs);
@@ -155,6 +210,10 @@ static int etr_enable(struct cs_device *cs)
 	if (FIELD_GET(CS_AUTH_NS_INVASIVE, cs_read(cs, CS_AUTHSTATUS)) != CS_AUTH_ENABLED)
 		return cs_fail(cs, -EACCES,
 			       "firmware forbids it to write to memory; enable non-secure debug (DBGEN), or use an ETF");
+	if (lacks_catu(cs))
+		return cs_fail(cs, -ENODEV,
+			       "it reaches memory through %pfw, which is not running; load cstrace-catu, and see the log",
+			       cs->out[0].remote);
 	/* It may have lost power since the last session. */
 	tmc->written.axictl = cs_read(cs, TMC_AXICTL);
 	tmc->written.rsz = cs_read(cs, TMC_RSZ);
@@ -163,13 +222,25 @@ static int etr_enable(struct cs_device *cs)
 	return tmc_enable(cs);
 }
 
+static unsigned long modes_now(struct cs_device *cs)
+{
+	unsigned long modes;
+
+	mutex_lock(&cs_mutex);
+	modes = available_modes(cs);
+	mutex_unlock(&cs_mutex);
+	return modes;
+}
+
 static ssize_t buf_modes_available_show(struct device *dev, struct device_attribute *attr,
 					char *buf)
 {
-	return sysfs_emit(buf, "%s %s %s%s\n", mode_names[TMC_BUFFER_AUTO],
-			  mode_names[TMC_BUFFER_FLAT],
-			  to_tmc(to_cs_device(dev))->can_scatter ? mode_names[TMC_BUFFER_SG] : "",
-			  to_tmc(to_cs_device(dev))->can_scatter ? " " : "");
+	unsigned long modes = modes_now(to_cs_device(dev));
+	int length = 0, mode;
+
+	for_each_set_bit(mode, &modes, ARRAY_SIZE(mode_names))
+		length += sysfs_emit_at(buf, length, "%s ", mode_names[mode]);
+	return length + sysfs_emit_at(buf, length, "\n");
 }
 static DEVICE_ATTR_RO(buf_modes_available);
 
@@ -185,7 +256,7 @@ static ssize_t buf_mode_preferred_store(struct device *dev, struct device_attrib
 	struct tmc *tmc = to_tmc(to_cs_device(dev));
 	int mode = sysfs_match_string(mode_names, buf);
 
-	if (mode < 0 || (mode == TMC_BUFFER_SG && !tmc->can_scatter))
+	if (mode < 0 || !(modes_now(&tmc->cs) & BIT(mode)))
 		return cs_fail(&tmc->cs, -EINVAL,
 			       "it has no such buffer mode; pick from buf_modes_available");
 	WRITE_ONCE(tmc->buffer_mode, mode);
@@ -199,8 +270,7 @@ static ssize_t buf_mode_used_show(struct device *dev, struct device_attribute *a
 
 	if (!READ_ONCE(tmc->end))
 		return sysfs_emit(buf, "\n");
-	return sysfs_emit(buf, "%s %s\n",
-			  mode_names[tmc->written.axictl & AXICTL_SG ? TMC_BUFFER_SG : TMC_BUFFER_FLAT],
+	return sysfs_emit(buf, "%s %s\n", mode_names[tmc->mode_used],
 			  is_translated(dev->parent) ? "translated" : "physical");
 }
 static DEVICE_ATTR_RO(buf_mode_used);
@@ -220,7 +290,6 @@ static const struct attribute_group *etr_groups[] = {
 static const struct cs_sink_ops etr_sink_ops = {
 	.alloc = etr_alloc,
 	.can_borrow = etr_can_borrow,
-	.free = etr_free,
 	.start = etr_start,
 	.stop = etr_stop,
 };

@@ -14,16 +14,29 @@
 
 #define TMC_FFCR_FORMAT		(BIT(0) | BIT(1))
 #define TMC_FFCR_FLUSH		BIT(6)
+/* Flush on FLUSHIN and on a trigger event, and mark TRIGIN in the trace. */
+#define TMC_FFCR_TRIGGERS	(BIT(4) | BIT(5) | BIT(8))
 #define TMC_FFCR_STOP_ON_FLUSH	BIT(12)
-#define TMC_FFCR_STOPPABLE	(TMC_FFCR_FORMAT | TMC_FFCR_STOP_ON_FLUSH)
 
 /* RSZ has 31 bits of words, but nothing else here counts past 32 bits of bytes. */
 #define TMC_BUFFER_MAX		(U32_MAX & PAGE_MASK)
 
+/* Takes a disabled TMC to Running. */
+void tmc_go(struct cs_device *cs)
+{
+	if (!(to_tmc(cs)->ffcr & TMC_FFCR_STOP_ON_FLUSH))
+		cs_write(cs, TMC_FFCR, to_tmc(cs)->ffcr);
+	cs_write(cs, TMC_CTL, 1);
+}
+
 /* Takes a running TMC to Stopped. StopOnFl has to be set by an earlier write. */
 int tmc_flush(struct cs_device *cs, u32 *status)
 {
-	cs_write(cs, TMC_FFCR, TMC_FFCR_STOPPABLE | TMC_FFCR_FLUSH);
+	u32 ffcr = to_tmc(cs)->ffcr;
+
+	if (!(ffcr & TMC_FFCR_STOP_ON_FLUSH))
+		cs_write(cs, TMC_FFCR, ffcr | TMC_FFCR_STOP_ON_FLUSH);
+	cs_write(cs, TMC_FFCR, ffcr | TMC_FFCR_STOP_ON_FLUSH | TMC_FFCR_FLUSH);
 	return cs_poll(cs, TMC_STS, TMC_STS_READY, TMC_STS_READY, status);
 }
 
@@ -40,14 +53,26 @@ void tmc_reset(struct cs_device *cs)
 		tmc_halt(cs, false);
 }
 
+/* A trigger that stopped the sink of a perf session would lose trace unseen. */
+static u32 choose_ffcr(const struct tmc *tmc)
+{
+	if (!tmc->cs.as_sink)
+		return TMC_FFCR_FORMAT;
+	if (!tmc->cs.by_hand)
+		return TMC_FFCR_FORMAT | TMC_FFCR_STOP_ON_FLUSH;
+	return TMC_FFCR_FORMAT | TMC_FFCR_TRIGGERS |
+	       (READ_ONCE(tmc->stop_on_flush) ? TMC_FFCR_STOP_ON_FLUSH : 0);
+}
+
 int tmc_enable(struct cs_device *cs)
 {
 	if (tmc_halt(cs, false))
 		return cs_fail(cs, -ETIMEDOUT, "it does not become ready; check its clocks, or reboot");
 	cs_write(cs, TMC_MODE, cs->as_sink ? TMC_MODE_CIRCULAR : TMC_MODE_LINK);
-	cs_write(cs, TMC_FFCR, cs->as_sink ? TMC_FFCR_STOPPABLE : TMC_FFCR_FORMAT);
+	to_tmc(cs)->ffcr = choose_ffcr(to_tmc(cs));
+	cs_write(cs, TMC_FFCR, to_tmc(cs)->ffcr);
 	if (cs->as_sink) {
-		cs_write(cs, TMC_TRG, to_tmc(cs)->trigger_count);
+		cs_write(cs, TMC_TRG, cs->trigger_count);
 	} else {
 		cs_write(cs, TMC_BUFWM, 0);
 		cs_write(cs, TMC_CTL, 1);
@@ -57,29 +82,19 @@ int tmc_enable(struct cs_device *cs)
 
 static void etf_disable(struct cs_device *cs)
 {
-	if (cs->as_sink)
-		return;
-	cs_write(cs, TMC_FFCR, TMC_FFCR_STOPPABLE);
-	tmc_halt(cs, !tmc_flush(cs, NULL));
-}
-
-static struct cs_buffer *ram_alloc(struct cs_device *cs, size_t size)
-{
-	return cs_buffer_alloc_plain(cs->capacity) ?: ERR_PTR(-ENOMEM);
+	if (!cs->as_sink)
+		tmc_halt(cs, !tmc_flush(cs, NULL));
 }
 
 static void ram_start(struct cs_device *cs, const struct cs_span *span)
 {
 	cs_write(cs, TMC_RWP, 0);
 	cs_write(cs, TMC_RRP, 0);
-	cs_write(cs, TMC_CTL, 1);
+	tmc_go(cs);
 }
 
-/* RRD gives the oldest word first. Each goes where it was in the RAM. */
 static int ram_stop(struct cs_device *cs, struct cs_span *span)
 {
-	__le32 *words = span->buffer->data;
-	size_t at, count;
 	u32 status;
 	int ret;
 
@@ -90,12 +105,7 @@ static int ram_stop(struct cs_device *cs, struct cs_span *span)
 		to_tmc(cs)->end = cs_read(cs, TMC_RWP);
 		span->end = round_down((u32)to_tmc(cs)->end % span->size, CS_FRAME_SIZE);
 		span->wrapped = status & TMC_STS_FULL;
-
-		at = span->wrapped ? span->end / 4 : 0;
-		for (count = (span->wrapped ? span->size : span->end) / 4; count; count--) {
-			words[at] = cpu_to_le32(cs_read(cs, TMC_RRD));
-			at = (at + 1) % (span->size / 4);
-		}
+		cs_ram_read(cs, TMC_RRD, span);
 	}
 	tmc_halt(cs, !ret);
 	return ret;
@@ -138,25 +148,28 @@ static ssize_t buffer_size_store(struct device *dev, struct device_attribute *at
 }
 static DEVICE_ATTR_RW(buffer_size);
 
-static ssize_t trigger_cntr_show(struct device *dev, struct device_attribute *attr, char *buf)
+static ssize_t stop_on_flush_show(struct device *dev, struct device_attribute *attr, char *buf)
 {
-	return sysfs_emit(buf, "%#x\n", to_tmc(to_cs_device(dev))->trigger_count);
+	return sysfs_emit(buf, "%#x\n", to_tmc(to_cs_device(dev))->stop_on_flush);
 }
 
-static ssize_t trigger_cntr_store(struct device *dev, struct device_attribute *attr,
-				  const char *buf, size_t size)
+static ssize_t stop_on_flush_store(struct device *dev, struct device_attribute *attr,
+				   const char *buf, size_t size)
 {
 	struct cs_device *cs = to_cs_device(dev);
+	u8 value;
 
-	if (kstrtou32(buf, 16, &to_tmc(cs)->trigger_count))
-		return cs_fail(cs, -EINVAL, "that is no count; write 32 bits in hexadecimal");
+	if (kstrtou8(buf, 0, &value))
+		return cs_fail(cs, -EINVAL, "that is no setting; write 1 or 0");
+	WRITE_ONCE(to_tmc(cs)->stop_on_flush, !!value);
 	return size;
 }
-static DEVICE_ATTR_RW(trigger_cntr);
+static DEVICE_ATTR_RW(stop_on_flush);
 
 static struct attribute *tmc_attrs[] = {
 	&dev_attr_buffer_size.attr,
-	&dev_attr_trigger_cntr.attr,
+	&dev_attr_stop_on_flush.attr,
+	&cs_trigger_cntr_attr.attr,
 	NULL
 };
 
@@ -185,7 +198,7 @@ const struct attribute_group tmc_mgmt_group = { .name = "mgmt", .attrs = tmc_mgm
 static const struct attribute_group *ram_groups[] = { &tmc_group, &tmc_mgmt_group, NULL };
 
 static const struct cs_sink_ops ram_sink_ops = {
-	.alloc = ram_alloc,
+	.alloc = cs_ram_alloc,
 	.start = ram_start,
 	.stop = ram_stop,
 };
@@ -207,6 +220,8 @@ static int tmc_probe(struct cs_device *cs)
 	struct tmc *tmc = to_tmc(cs);
 	unsigned int kind;
 
+	/* ACPI names no part. */
+	cs->variant = cs->variant ?: cs_read(cs, CS_PIDR(0)) | cs_read(cs, CS_PIDR(1)) << 8;
 	tmc->devid = cs_read(cs, CS_DEVID);
 	kind = FIELD_GET(TMC_DEVID_KIND, tmc->devid);
 	cs->nr_in = 1;
@@ -233,10 +248,14 @@ static const struct amba_id tmc_ids[] = {
 };
 MODULE_DEVICE_TABLE(amba, tmc_ids);
 
+static const struct acpi_device_id tmc_acpi_ids[] = { { "ARMHC501" }, { "ARMHC97C" }, {} };
+MODULE_DEVICE_TABLE(acpi, tmc_acpi_ids);
+
 static struct cs_driver tmc_driver = {
 	.name = "coresight-tmc",
 	.size = sizeof(struct tmc),
 	.amba_ids = tmc_ids,
+	.acpi_ids = tmc_acpi_ids,
 	.probe = tmc_probe,
 };
 module_cs_driver(tmc_driver);

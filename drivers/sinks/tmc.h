@@ -31,15 +31,23 @@
 /* The first TMC. Its successors in SoC-600 keep their pointers from run to run. */
 #define TMC_PART_SOC400		0x961
 
-enum tmc_buffer_mode { TMC_BUFFER_AUTO, TMC_BUFFER_FLAT, TMC_BUFFER_SG };
+enum tmc_buffer_mode {
+	TMC_BUFFER_AUTO,
+	TMC_BUFFER_FLAT,
+	TMC_BUFFER_SG,
+	TMC_BUFFER_CATU,
+	TMC_BUFFER_RESERVED,
+};
 
 /**
  * struct tmc - one TMC
  * @cs: the core's view
  * @devid: its DEVID register
- * @trigger_count: words to store after a trigger
+ * @stop_on_flush: in a sysfs session, a flush that a trigger asks for ends the capture
+ * @ffcr: what FFCR holds during a capture
  * @end: where its write pointer was at the last stop
  * @buffer_mode: ETR: the user's choice
+ * @mode_used: ETR: the kind of buffer at the last start
  * @can_scatter: ETR: firmware says that scatter-gather works
  * @axictl: ETR: the bus attributes to use
  * @written: ETR: what these registers hold, to save writing them again
@@ -47,10 +55,12 @@ enum tmc_buffer_mode { TMC_BUFFER_AUTO, TMC_BUFFER_FLAT, TMC_BUFFER_SG };
 struct tmc {
 	struct cs_device cs;
 	u32 devid;
-	u32 trigger_count;
+	bool stop_on_flush;
+	u32 ffcr;
 	u64 end;
 
 	enum tmc_buffer_mode buffer_mode;
+	enum tmc_buffer_mode mode_used;
 	bool can_scatter;
 	u32 axictl;
 	struct {
@@ -72,6 +82,7 @@ extern const struct attribute_group tmc_group, tmc_mgmt_group;
 void tmc_reset(struct cs_device *cs);
 int tmc_enable(struct cs_device *cs);
 int tmc_peek(struct cs_device *cs, unsigned int offset, u32 *value);
+void tmc_go(struct cs_device *cs);
 int tmc_flush(struct cs_device *cs, u32 *status);
 int tmc_halt(struct cs_device *cs, bool stopped);
 
@@ -79,8 +90,6 @@ int tmc_halt(struct cs_device *cs, bool stopped);
 int tmc_etr_probe(struct tmc *tmc);
 
 /* tmc-sg.c */
-int tmc_sg_add_table(struct cs_buffer *buffer);
-void tmc_sg_free_table(struct cs_buffer *buffer);
-dma_addr_t tmc_sg_address(const struct cs_buffer *buffer);
+struct cs_buffer *tmc_sg_alloc(struct device *dev, size_t size);
 
 #endif

@@ -17,6 +17,8 @@
 #include <linux/platform_device.h>
 
 #define CS_NR_IDS	128
+/* A replicator tells trace IDs apart only in groups of this many. */
+#define CS_IDS_PER_GROUP 16
 #define CS_MAX_PORTS	32
 
 struct cs_device;
@@ -28,12 +30,15 @@ extern struct mutex cs_mutex;
 /**
  * struct cs_port - one input or output of a device
  * @ids: the trace IDs that open routes send through it
+ * @groups: the groups of IDs that it has carried since it was last idle; a source
+ *	that has left may still have trace on the way
  * @remote: outputs only: the device that firmware says is at the other end
  * @remote_port: the input of @remote that it leads to
  * @peer: the device at the other end, once that has a driver
  */
 struct cs_port {
 	DECLARE_BITMAP(ids, CS_NR_IDS);
+	u8 groups;
 	struct fwnode_handle *remote;
 	unsigned int remote_port;
 	struct cs_device *peer;
@@ -48,13 +53,17 @@ struct cs_port {
  * @disable: the last one has closed
  * @connect: the IDs on its ports have changed
  * @peek: read a register for sysfs, where a plain read won't do
+ * @flush: set if it sends trace off the chip: send all that is on the way to it
+ * @helps: set if it is a helper: whether it has to run while @other does
  * @source: set if it makes trace
  * @sink: set if it can store trace
+ * @translator: set if it translates the addresses of the sink on its input
  * @shared: every session needs it, though no trace goes through it
+ * @hands_off: the core does not unlock or claim it, nor reset it when it appears
  *
  * All the hooks are optional, may sleep, and run under cs_mutex with the
  * device powered. The core unlocks and claims a device first, unless it
- * belongs to a CPU: only code on that CPU can know that it has power.
+ * shares a CPU's power: only code on that CPU can know that it has any.
  */
 struct cs_device_ops {
 	const char *name;
@@ -64,9 +73,13 @@ struct cs_device_ops {
 	void (*disable)(struct cs_device *cs);
 	void (*connect)(struct cs_device *cs);
 	int (*peek)(struct cs_device *cs, unsigned int offset, u32 *value);
+	int (*flush)(struct cs_device *cs);
+	bool (*helps)(struct cs_device *cs, struct cs_device *other);
 	const struct cs_source_ops *source;
 	const struct cs_sink_ops *sink;
+	const struct cs_translator_ops *translator;
 	bool shared;
+	bool hands_off;
 };
 
 /**
@@ -85,6 +98,8 @@ struct cs_device_ops {
  * @in: its inputs
  * @out: its outputs
  * @as_sink: while it is enabled: routes end here
+ * @by_hand: while it is enabled: for the sysfs session, which alone heeds triggers
+ * @trigger_count: sinks: words to store after a trigger
  * @trace_id: sources: the ID in use, or the one that it would get
  *
  * The rest is the core's.
@@ -106,6 +121,8 @@ struct cs_device {
 	struct cs_port in[CS_MAX_PORTS];
 	struct cs_port out[CS_MAX_PORTS];
 	bool as_sink;
+	bool by_hand;
+	u32 trigger_count;
 	u8 trace_id;
 
 	/* private: */
@@ -114,6 +131,7 @@ struct cs_device {
 	struct clk_bulk_data *clocks;
 	struct cs_owner *owner;
 	unsigned int users;
+	unsigned int wanted;
 	struct cs_manual *manual;
 	struct device_attribute pmu_attr;
 	struct {
@@ -192,6 +210,11 @@ static inline int cs_driver_register(struct cs_driver *driver)
 int cs_register(struct cs_device *cs);
 unsigned int cs_described_ports(struct cs_device *cs, bool outputs);
 int cs_described_cpu(struct cs_device *cs);
+
+/* Under cs_mutex. A helper runs while any device that it helps does, and from get to put. */
+int cs_helper_get(struct cs_device *helper);
+void cs_helper_put(struct cs_device *helper);
+struct cs_device *cs_find_device(const struct fwnode_handle *node);
 
 /* What writing 1 and 0 to a source's enable_source does. Under cs_mutex. */
 int cs_manual_start(struct cs_device *source);

@@ -27,6 +27,14 @@ struct cs_run {
 	struct page *page;
 };
 
+/* A zeroed block of coherent memory. Its entries each name this much of a buffer, too. */
+#define CS_TABLE_SIZE	4096
+
+struct cs_table {
+	void *entries;
+	dma_addr_t dma;
+};
+
 /**
  * struct cs_buffer - memory that a sink fills
  * @data: the CPU's view; read it only through cs_buffer_read()
@@ -35,8 +43,10 @@ struct cs_run {
  * @runs: its pieces, in order
  * @nr_runs: how many
  * @sgt: its mapping, where that is one scatterlist
- * @table: a back end's own description of it
- * @release: frees all but this structure and @runs
+ * @tables: its description, for a device that follows a list of pages
+ * @nr_tables: how many blocks that takes
+ * @uncached: it needs no cache maintenance
+ * @release: frees all but this structure, @runs and @tables
  * @in_flight: the sink would not stop, so the memory must never be reused
  */
 struct cs_buffer {
@@ -46,15 +56,26 @@ struct cs_buffer {
 	struct cs_run *runs;
 	size_t nr_runs;
 	struct sg_table *sgt;
-	void *table;
+	struct cs_table *tables;
+	size_t nr_tables;
+	bool uncached;
 	void (*release)(struct cs_buffer *buffer);
 	bool in_flight;
+};
+
+/* Memory that firmware keeps from Linux, mapped without caching. */
+struct cs_region {
+	phys_addr_t start;
+	size_t size;
+	void *data;
 };
 
 /* These return NULL when the memory can't be had. */
 struct cs_buffer *cs_buffer_alloc_plain(size_t size);
 struct cs_buffer *cs_buffer_alloc_flat(struct device *dev, size_t size);
-struct cs_buffer *cs_buffer_alloc_scattered(struct device *dev, size_t size);
+struct cs_buffer *cs_buffer_alloc_scattered(struct device *dev, size_t size,
+					    unsigned int pages_per_table);
+struct cs_buffer *cs_buffer_map_reserved(struct device *dev, const struct cs_region *region);
 struct cs_buffer *cs_buffer_borrow(struct device *dev, struct page **pages, size_t nr_pages,
 				   void *data);
 void cs_buffer_free(struct cs_buffer *buffer);
@@ -88,7 +109,6 @@ struct cs_span {
  *	sleep, and refuses through cs_fail()
  * @can_borrow: optional: it can write to any part of a borrowed buffer that
  *	is contiguous on the bus
- * @free: optional: undo what @alloc added to the buffer, before it is freed
  * @start: capture whole frames into a span, going round when it is full
  * @stop: flush everything upstream, halt, and fill in the span's results;
  *	-ETIMEDOUT if the flush never ended, -EIO after a bus error
@@ -98,9 +118,29 @@ struct cs_span {
 struct cs_sink_ops {
 	struct cs_buffer *(*alloc)(struct cs_device *cs, size_t size);
 	bool (*can_borrow)(struct cs_device *cs);
-	void (*free)(struct cs_device *cs, struct cs_buffer *buffer);
 	void (*start)(struct cs_device *cs, const struct cs_span *span);
 	int (*stop)(struct cs_device *cs, struct cs_span *span);
 };
+
+/**
+ * struct cs_translator_ops - a device between a sink and memory
+ * @alloc: a buffer of scattered pages that it makes contiguous, or NULL; may sleep
+ * @select: translate for that buffer from now on, or with NULL pass addresses
+ *	through; returns where the sink finds the buffer. Like a sink's @start,
+ *	and only while the sink is stopped.
+ */
+struct cs_translator_ops {
+	struct cs_buffer *(*alloc)(struct cs_device *cs, size_t size);
+	dma_addr_t (*select)(struct cs_device *cs, const struct cs_buffer *buffer);
+};
+
+/* For sinks with RAM of their own: their @alloc, and reading a stopped span out of a register. */
+struct cs_buffer *cs_ram_alloc(struct cs_device *cs, size_t size);
+void cs_ram_read(struct cs_device *cs, unsigned int offset, const struct cs_span *span);
+
+/* The memory in which a sink's trace outlives a panic, or NULL. */
+const struct cs_region *cs_crash_region(const struct cs_device *sink);
+
+extern struct device_attribute cs_trigger_cntr_attr;
 
 #endif

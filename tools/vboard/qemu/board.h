@@ -12,6 +12,7 @@
 #define PART_MAX_OUTPUTS 2
 
 typedef struct ComponentKind ComponentKind;
+typedef struct CtiWiring CtiWiring;
 typedef struct EtmIds EtmIds;
 
 /* One 4 KiB block of the trace fabric. */
@@ -28,6 +29,7 @@ typedef struct Part {
     /* For some kinds only */
     unsigned core;
     const EtmIds *etm_ids;
+    const CtiWiring *triggers;
     uint32_t ram_size;
     uint16_t stream_id;
     hwaddr stimulus;

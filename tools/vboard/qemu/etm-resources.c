@@ -224,7 +224,8 @@ void etm_resources_start(Etm *e)
     };
     r->view = decode_event(e, view);
     for (unsigned n = 0; n < ETM_EVENTS; n++) {
-        if (r->traced_events & BIT(n)) {
+        if (r->traced_events & BIT(n) || extract32(events, 8 * n, 8)) {
+            r->live_events |= BIT(n);
             r->events[n] = decode_event(e, events >> 8 * n);
         }
     }
@@ -236,7 +237,7 @@ void etm_resources_start(Etm *e)
     decode_comparators(e);
     check_selected(e);
     r->latched = steady_resources(e);
-    r->stateless = !r->used && !r->comparators && !r->traced_events &&
+    r->stateless = !r->used && !r->comparators && !r->live_events &&
                    !r->sequencer_active && !r->counters[0].active &&
                    !r->counters[1].active;
 }
@@ -384,11 +385,16 @@ static bool signal_events(Etm *e, uint64_t active)
     if (fires(&r->timestamp, active)) {
         etm_request_timestamp(&e->trace, TIMESTAMP_SOON);
     }
-    for (unsigned left = r->traced_events; left; left &= left - 1) {
-        events |= fires(&r->events[ctz32(left)], active) << ctz32(left);
+    for (unsigned left = r->live_events; left; left &= left - 1) {
+        bool fired = fires(&r->events[ctz32(left)], active);
+
+        events |= fired << ctz32(left);
+        if (fired) {
+            cti_pulse(&e->component, ctz32(left));
+        }
     }
-    if (events) {
-        etm_trace_event(e, events);
+    if (events & r->traced_events) {
+        etm_trace_event(e, events & r->traced_events);
     }
     return events;
 }

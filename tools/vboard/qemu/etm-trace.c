@@ -306,13 +306,15 @@ void etm_trace_catch_up(Etm *e)
     measure_link(e);
     for (unsigned i = probe->tail; i != head; i++) {
         trace_run(e, &probe->queue[i % PROBE_QUEUE]);
-        if (t->drained >= PACKETS_SIZE / 4 * BYTE) {
+        if (t->drained >= PACKETS_SIZE / 4 * BYTE || triggers_waiting) {
             transmit(e, t->drained / BYTE);
+            trigger_deliver();
             measure_link(e);
         }
     }
     qatomic_store_release(&probe->tail, head);
     transmit(e, t->drained / BYTE);
+    trigger_deliver();
 }
 
 void etm_trace_flush(Etm *e)

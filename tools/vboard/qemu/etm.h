@@ -12,6 +12,7 @@
 #include "etm-packets.h"
 #include "fabric.h"
 #include "probe.h"
+#include "trigger.h"
 
 REG32(TRCPRGCTLR, 0x004)
 REG32(TRCSTATR, 0x00c)
@@ -124,6 +125,7 @@ typedef struct EtmResources {
     uint8_t levels, include, exclude, start, stop;
     EtmEvent view, timestamp, events[ETM_EVENTS];
     uint8_t traced_events;
+    uint8_t live_events;        /* those that are traced or select something */
     EtmCounter counters[ETM_COUNTERS];
     int ticker;                 /* a counter that only paces timestamps */
     EtmEvent forward[ETM_SEQUENCER_STATES - 1];

@@ -11,6 +11,7 @@
 #include "hw/core/cpu.h"
 #include "counters.h"
 #include "fabric.h"
+#include "trigger.h"
 
 REG32(ITCTRL, 0xf00)
 REG32(CLAIMSET, 0xfa0)
@@ -132,6 +133,7 @@ void fabric_catch_up(void)
             c->part->kind->catch_up(c);
         }
     }
+    trigger_deliver();
 }
 
 static uint32_t read_word(Component *c, unsigned offset)
@@ -241,6 +243,7 @@ static void component_write(void *opaque, hwaddr offset, uint64_t value,
     if (size == 8) {
         write_word(opaque, offset + 4, value >> 32);
     }
+    trigger_deliver();
 }
 
 /* Every width gets through, so that a wrong one can be named. */
@@ -252,7 +255,7 @@ static const MemoryRegionOps component_ops = {
     .impl = { .min_access_size = 1, .max_access_size = 8, .unaligned = true },
 };
 
-static Component *find_component(const char *name)
+Component *fabric_find(const char *name)
 {
     for (unsigned i = 0; i < components->len; i++) {
         Component *c = g_ptr_array_index(components, i);
@@ -270,7 +273,7 @@ static void connect_outputs(gpointer data, gpointer unused)
 
     for (unsigned i = 0; i < PART_MAX_OUTPUTS; i++) {
         if (c->part->outputs[i].part) {
-            Component *peer = find_component(c->part->outputs[i].part);
+            Component *peer = fabric_find(c->part->outputs[i].part);
             unsigned input = c->part->outputs[i].input;
 
             assert(!peer->inputs[input].peer);

@@ -30,6 +30,7 @@ struct Component {
     Port inputs[COMPONENT_MAX_INPUTS], outputs[PART_MAX_OUTPUTS];
     uint32_t part_number, devtype, authstatus;  /* init may change these */
     uint32_t claim;
+    uint32_t trigger_levels;    /* of its outputs */
     bool locked;
     bool unclocked, dead_link;  /* faults */
 };
@@ -58,10 +59,13 @@ struct ComponentKind {
 
     /* The component behind @output asks for all buffered trace. */
     void (*flush)(Component *c, unsigned output);
+
+    /* Trigger input @line has risen. */
+    void (*trigger)(Component *c, unsigned line);
 };
 
-extern const ComponentKind etm_kind, funnel_kind, replicator_kind, stm_kind,
-    tmc_kind, tpiu_kind, tsgen_kind;
+extern const ComponentKind etb_kind, etm_kind, funnel_kind, replicator_kind,
+    stm_kind, tmc_kind, tpiu_kind, tsgen_kind;
 
 typedef struct FabricOptions {
     uint32_t link_rate;         /* MB/s, shared by the running sources */
@@ -76,6 +80,7 @@ extern QemuMutex fabric_lock;
 extern const char *fabric_unreachable;
 
 void fabric_create(const Part *parts);
+Component *fabric_find(const char *name);
 
 /* Brings every source up to date. */
 void fabric_catch_up(void);

@@ -33,12 +33,20 @@ static const EtmIds early_a53 = A53_IDS(0), a53 = A53_IDS(3),
 static const ComponentKind a53_debug = DEBUG_KIND(0xd03),
     a57_debug = DEBUG_KIND(0xd07), a72_debug = DEBUG_KIND(0xd08);
 
-static const ComponentKind cti_stub_kind = { sizeof(Component), 0x906, 0x14 };
+static const CtiWiring main_triggers = {
+    { SINK_OUTPUTS("etf0"), SINK_OUTPUTS("etr"), STM_OUTPUTS("stm") },
+    { SINK_INPUTS("etr"), SINK_INPUTS("tpiu"), { "stm", 0 }, { "stm", 2 },
+      { "etf0", SINK_TRIGIN }, { "etf0", SINK_FLUSHIN } },
+}, later_triggers = {
+    { SINK_OUTPUTS("etf1") }, { SINK_INPUTS("etf1") },
+}, no_triggers;
 
 /* Core @n of the board is core @i of the cluster at @base. */
 #define CORE(n, base, i, funnel, ids, debug)                            \
     { "debug" #n, &debug, base + i * MiB + 0x10000, 3 },                \
-    { "cti" #n, &cti_stub_kind, base + i * MiB + 0x20000, 0x40800 },    \
+    { "cti" #n, n < 2 ? &core_cti_kind : &a53_cti_kind,                 \
+      base + i * MiB + 0x20000, n < 2 ? 0x40800 : 0x1040800,            \
+      .core = n, .triggers = CORE_CTI_WIRING("etm" #n) },               \
     { "etm" #n, &etm_kind, base + i * MiB + 0x40000,                    \
       .outputs = { { funnel, i } }, .core = n, .etm_ids = &ids }
 
@@ -64,8 +72,9 @@ static const ComponentKind cti_stub_kind = { sizeof(Component), 0x906, 0x14 };
       { { "tpiu" }, { "etr" } } },                                      \
     { "tpiu", &tpiu_kind, 0x20030000, 0xa0 },                           \
     { "etr", &tmc_kind, 0x20070000, 0x1a40, .stream_id = 0 },           \
-    { "cti_sys0", &cti_stub_kind, 0x20020000, 0x40800 },                \
-    { "cti_sys1", &cti_stub_kind, 0x20110000, 0x40800 }
+    { "cti_sys0", &cti_kind, 0x20020000, 0x40800,                       \
+      .triggers = &main_triggers },                                     \
+    { "cti_sys1", &cti_kind, 0x20110000, 0x40800, .triggers = &no_triggers }
 
 /* From r1 on, the STM has an ETF of its own. */
 #define LATER_SYSTEM                                                    \
@@ -75,7 +84,7 @@ static const ComponentKind cti_stub_kind = { sizeof(Component), 0x906, 0x14 };
       .ram_size = 64 * KiB },                                           \
     { "merge_funnel", &funnel_kind, 0x20150000, 0x32,                   \
       { { "replicator" } } },                                           \
-    { "cti_sys2", &cti_stub_kind, 0x20160000, 0x40800 }
+    { "cti_sys2", &cti_kind, 0x20160000, 0x40800, .triggers = &later_triggers }
 
 static const Part r0_parts[] = {
     CLUSTERS(early_a57, a57_debug, early_a53),

@@ -4,7 +4,7 @@
  * SPDX-License-Identifier: GPL-2.0-only
  */
 #include "qemu/osdep.h"
-#include "fabric.h"
+#include "catu.h"
 #include "smmu.h"
 #include "tmc-memory.h"
 
@@ -32,7 +32,8 @@ static uint8_t *map(TmcMemory *m, uint64_t address, bool write)
     if (has_fault(m->part, "stray-dma")) {
         address ^= BIT_ULL(38);
     }
-    if (smmu_translate(m->part->stream_id, &address, write) &&
+    if (catu_translate(m->part, &address) &&
+        smmu_translate(m->part->stream_id, &address, write) &&
         !is_cut_off(m, address)) {
         host = board_ram(address);
     }

@@ -6,7 +6,7 @@
  *      +--- Disabling <----+------------------CTL=0----------------------+
  *
  * Trace moves at the moment that a flush is asked for, and the status registers
- * follow a handshake later. No trigger input is wired.
+ * follow a handshake later.
  *
  * SPDX-License-Identifier: GPL-2.0-only
  */
@@ -14,10 +14,12 @@
 #include "fabric.h"
 #include "formatter.h"
 #include "tmc-memory.h"
+#include "trigger.h"
 
 REG32(RSZ, 0x004)
 REG32(STS, 0x00c)
     FIELD(STS, FULL, 0, 1)
+    FIELD(STS, TRIGGERED, 1, 1)
     FIELD(STS, READY, 2, 1)
     FIELD(STS, FT_EMPTY, 3, 1)
     FIELD(STS, EMPTY, 4, 1)
@@ -40,12 +42,6 @@ REG32(DBALO, 0x118)
 REG32(DBAHI, 0x11c)
 REG32(FFSR, 0x300)
     FIELD(FFSR, FT_STOPPED, 1, 1)
-REG32(FFCR, 0x304)
-    FIELD(FFCR, FORMAT, 0, 2)
-    FIELD(FFCR, FLUSH_MAN, 6, 1)
-    FIELD(FFCR, TRIG_ON_FL, 10, 1)
-    FIELD(FFCR, STOP_ON_FL, 12, 1)
-    FIELD(FFCR, DRAIN_BUFFER, 14, 1)
 REG32(PSCR, 0x308)
 FIELD(DEVID, TYPE, 6, 2)
 
@@ -74,6 +70,7 @@ typedef struct Tmc {
     TmcCursor read, write;
     uint64_t level, peak;       /* unread bytes in memory */
     bool wrapped;
+    SinkTrigger trigger;
     bool flush_stuck;
 
     /* As a hardware FIFO, it keeps the latest bytes until more come. */
@@ -126,6 +123,8 @@ static void store(Tmc *t)
         t->read = t->write;
     }
     t->peak = MAX(t->peak, t->level);
+    sink_trigger_count(&t->component, &t->trigger, len);
+    cti_signal(&t->component, SINK_FULL, t->wrapped);
 }
 
 static void pass_held(Tmc *t)
@@ -189,10 +188,22 @@ static void pad(Tmc *t, bool stop)
     store(t);
 }
 
-static void manual_flush(Tmc *t)
+static void finish(Tmc *t, bool stop)
 {
-    bool stop = FIELD_EX32(t->ffcr, FFCR, STOP_ON_FL);
+    if (is_link(t)) {
+        pass_held(t);
+    } else {
+        pad(t, stop);
+    }
+    if (stop) {
+        t->state = STOPPING;
+        cti_signal(&t->component, SINK_ACQCOMP, true);
+    }
+    handshake_begin(&t->handshake);
+}
 
+static void flush_upstream(Tmc *t, bool stop)
+{
     t->flush_stuck = has_fault(t->component.part, "stuck-flush");
     if (t->flush_stuck) {
         return;
@@ -201,15 +212,24 @@ static void manual_flush(Tmc *t)
     if (FIELD_EX32(t->ffcr, FFCR, TRIG_ON_FL) && (t->ffcr & 2)) {
         tmc_receive(&t->component, 0, TRIGGER_ID, &(uint8_t) { 0 }, 1);
     }
-    if (is_link(t)) {
-        pass_held(t);
-    } else {
-        pad(t, stop);
+    finish(t, stop);
+}
+
+static void tmc_trigger(Component *c, unsigned line)
+{
+    Tmc *t = (Tmc *)c;
+    SinkAction action;
+
+    if (t->state != RUNNING ||
+        (line != SINK_FLUSHIN && t->mode != MODE_CIRCULAR)) {
+        return;
     }
-    if (stop) {
-        t->state = STOPPING;
+    action = sink_trigger(c, &t->trigger, line, t->ffcr, t->trg);
+    if (action.flush) {
+        flush_upstream(t, action.stop);
+    } else if (action.stop) {
+        finish(t, true);
     }
-    handshake_begin(&t->handshake);
 }
 
 static void settle(Tmc *t)
@@ -258,7 +278,9 @@ static void enable(Tmc *t)
     t->read = t->write;
     t->level = t->peak = t->held_len = 0;
     t->wrapped = false;
+    t->trigger = (SinkTrigger) { };
     t->state = RUNNING;
+    sink_signal(&t->component, false, false);
 }
 
 static void write_ctl(Tmc *t, bool on)
@@ -292,7 +314,7 @@ static void write_ffcr(Tmc *t, uint32_t value)
             "FFCR.DrainBuffer is not modelled");
     t->ffcr = value & ~R_FFCR_FLUSH_MAN_MASK;
     if (flush) {
-        manual_flush(t);
+        flush_upstream(t, FIELD_EX32(value, FFCR, STOP_ON_FL));
     }
 }
 
@@ -303,6 +325,8 @@ static uint32_t read_sts(const Tmc *t)
                 t->level && t->memory.size - t->level <= t->bufwm * 4ull;
     uint32_t sts = FIELD_DP32(0, STS, FULL, full);
 
+    sts = FIELD_DP32(sts, STS, TRIGGERED,
+                     t->trigger.seen && t->state != DISABLED);
     sts = FIELD_DP32(sts, STS, READY, ready);
     sts = FIELD_DP32(sts, STS, FT_EMPTY, ready);
     sts = FIELD_DP32(sts, STS, EMPTY, !t->level);
@@ -495,4 +519,5 @@ const ComponentKind tmc_kind = {
     .receive = tmc_receive,
     .room = tmc_room,
     .flush = tmc_flush,
+    .trigger = tmc_trigger,
 };

@@ -19,7 +19,20 @@ const EtmIds zynqmp_etm_ids = {
 
 #define A53(n) { "cortex-a53", .affinity = n, .pmu_spi = 143 + n }
 
+#define CORE_CTI(n)                                                     \
+    { "cti" #n, &a53_cti_kind, 0xfec20000 + n * 0x100000, 0x1040800,    \
+      .core = n, .triggers = CORE_CTI_WIRING("etm" #n) }
+
+static const CtiWiring sink_triggers = {
+    { SINK_OUTPUTS("etf1"), SINK_OUTPUTS("etf2"), SINK_OUTPUTS("etr") },
+    { SINK_INPUTS("etf1"), SINK_INPUTS("etf2"), SINK_INPUTS("etr"),
+      SINK_INPUTS("tpiu") },
+}, stm_triggers = {
+    { [4] = STM_OUTPUTS("stm") }, { [4] = { "stm", 60 }, { "stm", 62 } },
+}, no_triggers;
+
 static const Part parts[] = {
+    CORE_CTI(0), CORE_CTI(1), CORE_CTI(2), CORE_CTI(3),
     ZYNQMP_ETM(0), ZYNQMP_ETM(1), ZYNQMP_ETM(2), ZYNQMP_ETM(3),
     { "tsgen", &tsgen_kind, 0xfe900000 },
     { "funnel0", &funnel_kind, 0xfe910000, 0x33, { { "funnel2", 3 } } },
@@ -33,6 +46,9 @@ static const Part parts[] = {
       { { "etr" }, { "tpiu" } } },
     { "etr", &tmc_kind, 0xfe970000, 0x1a40, .stream_id = 0xc5 },
     { "tpiu", &tpiu_kind, 0xfe980000, 0xa0 },
+    { "cti_sys0", &cti_kind, 0xfe990000, 0x40800, .triggers = &sink_triggers },
+    { "cti_sys1", &cti_kind, 0xfe9a0000, 0x40800, .triggers = &stm_triggers },
+    { "cti_sys2", &cti_kind, 0xfe9b0000, 0x40800, .triggers = &no_triggers },
     { "stm", &stm_kind, 0xfe9c0000, 0x10000, { { "funnel2", 0 } },
       .stimulus = 0xf8000000 },
     { }
