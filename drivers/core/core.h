@@ -86,6 +86,9 @@ struct cs_route *cs_route_open(struct cs_owner *owner, struct cs_device *source,
 			       struct cs_device *sink);
 void cs_route_close(struct cs_route *route);
 bool cs_route_has(const struct cs_route *route, const struct cs_device *cs);
+int cs_bring_up(struct cs_device *cs);
+void cs_take_down(struct cs_device *cs);
+void cs_stop_idle_ports(struct cs_device *cs);
 void cs_route_adopt(struct cs_device *cs);
 void cs_route_evict(struct cs_device *cs);
 u8 cs_fixed_trace_id(const struct cs_device *source);
@@ -116,6 +119,7 @@ struct cs_trace {
 extern const u32 cs_barrier[CS_FRAME_SIZE / sizeof(u32)];
 
 struct cs_trace cs_span_read(const struct cs_span *span);
+size_t cs_trace_copy_newest(u8 *to, size_t room, const struct cs_trace *trace);
 bool cs_trace_empty(const struct cs_trace *trace);
 unsigned int cs_sync_order(const struct cs_device *sink);
 void cs_sink_free(struct cs_device *sink, struct cs_buffer *buffer);
@@ -124,6 +128,9 @@ static inline size_t cs_trace_size(const struct cs_trace *trace)
 {
 	return trace->size[0] + trace->size[1];
 }
+
+/* sleep.c */
+extern const struct dev_pm_ops cs_pm_ops;
 
 /* sysfs.c */
 extern const struct attribute_group *cs_common_groups[];
@@ -138,6 +145,9 @@ extern const struct attribute_group *cs_common_groups[];
  * @reading: sinks: its file in /dev is open
  * @span: sinks: being filled, or holding the last capture
  * @trace: sinks: what the last capture holds
+ * @earlier: sinks: what it held when the system was suspended, and a barrier
+ * @earlier_size: how many bytes that is
+ * @suspended: it was stopped for a system suspend
  * @error: sinks: how the last capture ended
  * @fed: sinks: some trace has arrived since the first source started
  * @reader: sinks: its file in /dev
@@ -150,6 +160,9 @@ struct cs_manual {
 	bool reading;
 	struct cs_span span;
 	struct cs_trace trace;
+	u8 *earlier;
+	size_t earlier_size;
+	bool suspended;
 	int error;
 	bool fed;
 	struct cs_reader *reader;
@@ -159,6 +172,8 @@ struct cs_manual {
 void cs_manual_pause(struct cs_device *sink);
 void cs_manual_resume(struct cs_device *sink);
 void cs_manual_discard(struct cs_device *sink);
+void cs_manual_suspend(void);
+void cs_manual_wake(void);
 
 /* Without cs_mutex. */
 int cs_reader_add(struct cs_device *sink);
@@ -186,6 +201,7 @@ void cs_syscfg_exit(void);
 /* ../perf/pmu.c */
 int cs_pmu_add_device(struct cs_device *cs);
 void cs_pmu_remove_device(struct cs_device *cs);
+void cs_pmu_suspend(bool suspend);
 int cs_pmu_init(void);
 void cs_pmu_exit(void);
 

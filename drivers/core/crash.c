@@ -92,18 +92,6 @@ static void write_notes(struct cs_crash *crash)
 	notes->crc = notes_crc(crash);
 }
 
-/* Copies the newest trace that fits, and returns how much that is. */
-static size_t copy_newest(u8 *to, size_t room, const struct cs_trace *trace)
-{
-	size_t newer = min(room, trace->size[1]), older = min(room - newer, trace->size[0]);
-
-	memcpy(to, trace->data[0] + trace->size[0] - older, older);
-	memcpy(to + older, trace->data[1] + trace->size[1] - newer, newer);
-	if (older + newer < cs_trace_size(trace))
-		memcpy(to, cs_barrier, sizeof(cs_barrier));
-	return older + newer;
-}
-
 /* The other CPUs have stopped, so nothing is locked. */
 static int on_panic(struct notifier_block *notifier, unsigned long action, void *message)
 {
@@ -113,7 +101,7 @@ static int on_panic(struct notifier_block *notifier, unsigned long action, void 
 
 	if (!manual->nr_sources)
 		return NOTIFY_DONE;
-	if (!manual->reading)
+	if (!manual->reading && !manual->suspended)
 		cs_manual_pause(crash->sink);
 	if (manual->error)
 		return NOTIFY_DONE;
@@ -124,7 +112,8 @@ static int on_panic(struct notifier_block *notifier, unsigned long action, void 
 		record.oldest = manual->span.wrapped ? record.end : 0;
 		record.status = manual->span.wrapped ? RECORD_WRAPPED : 0;
 	} else {
-		record.end = copy_newest(crash->trace.data, crash->trace.size, &manual->trace);
+		record.end = cs_trace_copy_newest(crash->trace.data, crash->trace.size,
+						  &manual->trace);
 		record.words = record.end / 4;
 	}
 	record.region = crash->trace.start;
@@ -173,7 +162,7 @@ static void recover(struct cs_crash *crash)
 	}
 	trace.size[0] = min(length, size - oldest);
 	trace.size[1] = length - trace.size[0];
-	crash->size = copy_newest(crash->data, length, &trace);
+	crash->size = cs_trace_copy_newest(crash->data, length, &trace);
 	if (record->status & RECORD_WRAPPED && length >= sizeof(cs_barrier))
 		memcpy(crash->data, cs_barrier, sizeof(cs_barrier));
 	if (notes_of(crash)->crc == notes_crc(crash))

@@ -1,5 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* The session that users drive by hand, through enable_sink and enable_source. */
+#include <linux/slab.h>
+
 #include "core.h"
 
 static void evict(struct cs_owner *owner, struct cs_device *cs)
@@ -34,14 +36,25 @@ void cs_manual_pause(struct cs_device *sink)
 	}
 }
 
+static void drop_earlier(struct cs_manual *manual)
+{
+	kvfree(manual->earlier);
+	manual->earlier = NULL;
+	manual->earlier_size = 0;
+}
+
+/* Starts a new capture in the same buffer. */
 void cs_manual_resume(struct cs_device *sink)
 {
+	drop_earlier(sink->manual);
 	sink->ops->sink->start(sink, &sink->manual->span);
 }
 
 void cs_manual_discard(struct cs_device *sink)
 {
 	cs_sink_free(sink, sink->manual->span.buffer);
+	drop_earlier(sink->manual);
+	sink->manual->suspended = false;
 	sink->manual->span = (struct cs_span){};
 	sink->manual->trace = (struct cs_trace){};
 }
@@ -69,6 +82,14 @@ static int start_sink(struct cs_device *sink)
 	return 0;
 }
 
+static int start_source(struct cs_device *source, struct cs_device *sink)
+{
+	struct cs_request request = cs_syscfg_request();
+
+	request.sync_order = cs_sync_order(sink);
+	return source->ops->source->start_manual(source, &request);
+}
+
 static int rank_marked(struct cs_device *cs, const void *unused)
 {
 	return cs->manual->marked;
@@ -76,7 +97,6 @@ static int rank_marked(struct cs_device *cs, const void *unused)
 
 int cs_manual_start(struct cs_device *source)
 {
-	struct cs_request request = cs_syscfg_request();
 	struct cs_route *route;
 	struct cs_device *sink;
 	int ret;
@@ -96,8 +116,7 @@ int cs_manual_start(struct cs_device *source)
 	if (ret)
 		goto out_route;
 
-	request.sync_order = cs_sync_order(sink);
-	ret = source->ops->source->start_manual(source, &request);
+	ret = start_source(source, sink);
 	if (ret)
 		goto out_sink;
 	source->manual->route = route;
@@ -123,12 +142,14 @@ void cs_manual_stop(struct cs_device *source)
 	if (!route)
 		return;
 	sink = cs_route_sink(route);
-	source->ops->source->stop_manual(source);
+	if (!source->manual->suspended)
+		source->ops->source->stop_manual(source);
+	source->manual->suspended = false;
 	sink->manual->nr_sources--;
 	if (sink->ops->flush) {
-		cs_report_outcome(route, sink->ops->flush(sink), false);
+		cs_report_outcome(route, sink->up ? sink->ops->flush(sink) : 0, false);
 	} else if (!sink->manual->nr_sources) {
-		if (!sink->manual->reading)
+		if (!sink->manual->reading && !sink->manual->suspended)
 			cs_manual_pause(sink);
 		/* Only a CPU's trace unit is sure to say something. */
 		cs_report_outcome(route, sink->manual->error,
@@ -138,3 +159,73 @@ void cs_manual_stop(struct cs_device *source)
 	source->manual->route = NULL;
 }
 EXPORT_SYMBOL_GPL(cs_manual_stop);
+
+/* A sink starts afresh after a suspend, so the newest buffer's worth so far moves out of it. */
+static void keep_earlier(struct cs_device *sink)
+{
+	struct cs_manual *manual = sink->manual;
+	size_t size = cs_trace_size(&manual->trace);
+	size_t older = min(manual->earlier_size, manual->span.size - size);
+	struct cs_trace before = { .data = { manual->earlier }, .size = { manual->earlier_size } };
+	u8 *earlier;
+
+	if (cs_trace_empty(&manual->trace))
+		return;
+	earlier = kvmalloc(older + size + sizeof(cs_barrier), GFP_KERNEL);
+	if (!earlier) {
+		cs_fail(sink, 0, "no memory to keep its trace through a suspend; read it first");
+		return;
+	}
+	if (older)
+		cs_trace_copy_newest(earlier, older, &before);
+	cs_trace_copy_newest(earlier + older, size, &manual->trace);
+	memcpy(earlier + older + size, cs_barrier, sizeof(cs_barrier));
+	kvfree(manual->earlier);
+	manual->earlier = earlier;
+	manual->earlier_size = older + size + sizeof(cs_barrier);
+	manual->trace = (struct cs_trace){};
+}
+
+/* The trace unit of an offline CPU is stopped already, and restarts with it. */
+void cs_manual_suspend(void)
+{
+	struct cs_device *cs;
+
+	cs_for_each_device(cs) {
+		if (cs->manual->route && (cs->cpu < 0 || cpu_online(cs->cpu))) {
+			cs->ops->source->stop_manual(cs);
+			cs->manual->suspended = true;
+		}
+	}
+	cs_for_each_device(cs) {
+		if (!cs->manual->nr_sources || cs->manual->reading)
+			continue;
+		if (cs->ops->flush) {
+			cs->ops->flush(cs);
+			continue;
+		}
+		cs_manual_pause(cs);
+		keep_earlier(cs);
+		cs->manual->suspended = true;
+	}
+}
+
+void cs_manual_wake(void)
+{
+	struct cs_device *cs;
+
+	cs_for_each_device(cs) {
+		if (!cs->manual->suspended || cs->manual->route)
+			continue;
+		cs->manual->suspended = false;
+		if (cs->manual->nr_sources)
+			cs->ops->sink->start(cs, &cs->manual->span);
+	}
+	cs_for_each_device(cs) {
+		if (!cs->manual->suspended)
+			continue;
+		if (start_source(cs, cs_route_sink(cs->manual->route)))
+			cs_manual_stop(cs);
+		cs->manual->suspended = false;
+	}
+}

@@ -50,8 +50,10 @@ static int reader_open(struct inode *inode, struct file *file)
 /* Returns -EAGAIN if @to has to be faulted in first. */
 static ssize_t copy_out(struct cs_device *sink, char __user *to, size_t count, u64 position)
 {
-	const struct cs_trace *trace = &sink->manual->trace;
-	unsigned int part = position >= trace->size[0];
+	const struct cs_manual *manual = sink->manual;
+	const u8 *data[] = { manual->earlier, manual->trace.data[0], manual->trace.data[1] };
+	const size_t size[] = { manual->earlier_size, manual->trace.size[0], manual->trace.size[1] };
+	unsigned int part;
 	size_t left;
 
 	if (!cs_registered(sink))
@@ -59,15 +61,15 @@ static ssize_t copy_out(struct cs_device *sink, char __user *to, size_t count, u
 	if (sink->manual->error == -EIO)
 		return cs_fail(sink, -EIO,
 			       "a bus error spoiled the capture; check its iommus and dma-ranges");
-	if (part)
-		position -= trace->size[0];
-	if (position >= trace->size[part])
+	for (part = 0; part < ARRAY_SIZE(size) && position >= size[part]; part++)
+		position -= size[part];
+	if (part == ARRAY_SIZE(size))
 		return 0;
-	count = min_t(size_t, count, trace->size[part] - position);
+	count = min_t(size_t, count, size[part] - position);
 
 	/* perf's mmap takes cs_mutex inside mmap_lock, so a fault here could deadlock. */
 	pagefault_disable();
-	left = copy_to_user(to, trace->data[part] + position, count);
+	left = copy_to_user(to, data[part] + position, count);
 	pagefault_enable();
 	return left == count ? -EAGAIN : count - left;
 }

@@ -17,40 +17,55 @@
 /* Holds the helpers, which carry no trace and so may serve several sessions. */
 static struct cs_owner everyone = { .name = "every open session" };
 
-static int enable(struct cs_device *cs)
+/* Like cs_take_down(), for a device that has power. */
+int cs_bring_up(struct cs_device *cs)
 {
-	int ret = cs_power_get(cs);
+	int ret;
 
-	if (ret)
-		return ret;
 	if (cs_core_claims(cs)) {
 		cs_unlock(cs);
 		if (cs_claim(cs)) {
-			ret = cs_fail_claimed(cs);
-			goto out_lock;
+			cs_lock(cs);
+			return cs_fail_claimed(cs);
 		}
 	}
 	ret = cs->ops->enable ? cs->ops->enable(cs) : 0;
-	if (!ret)
-		return 0;
-
-	if (cs_core_claims(cs))
+	if (ret && cs_core_claims(cs)) {
 		cs_disclaim(cs);
-out_lock:
-	if (cs_core_claims(cs))
 		cs_lock(cs);
-	cs_power_put(cs);
+	}
+	cs->up = !ret;
 	return ret;
 }
 
-static void disable(struct cs_device *cs)
+void cs_take_down(struct cs_device *cs)
 {
+	if (!cs->up)
+		return;
+	cs->up = false;
 	if (cs->ops->disable)
 		cs->ops->disable(cs);
 	if (cs_core_claims(cs)) {
 		cs_disclaim(cs);
 		cs_lock(cs);
 	}
+}
+
+static int enable(struct cs_device *cs)
+{
+	int ret = cs_power_get(cs);
+
+	if (ret)
+		return ret;
+	ret = cs_bring_up(cs);
+	if (ret)
+		cs_power_put(cs);
+	return ret;
+}
+
+static void disable(struct cs_device *cs)
+{
+	cs_take_down(cs);
 	cs_power_put(cs);
 	cs->owner = NULL;
 	cs->users = 0;
@@ -248,17 +263,17 @@ static void mark(const struct cs_hop *hop, unsigned int id, bool used)
 		mark_port(hop->in, id, used);
 	if (hop->out)
 		mark_port(hop->out, id, used);
-	if (hop->cs->ops->connect)
+	if (hop->cs->ops->connect && hop->cs->up)
 		hop->cs->ops->connect(hop->cs);
 }
 
 /* Where no filter shields an idle trace port, it would stall the route and leak its trace. */
-static void stop_idle_ports(const struct cs_hop *hop)
+void cs_stop_idle_ports(struct cs_device *cs)
 {
 	unsigned int i;
 
-	for (i = 0; hop->out && !hop->cs->ops->connect && i < hop->cs->nr_out; i++) {
-		struct cs_device *peer = hop->cs->out[i].peer;
+	for (i = 0; cs->users && !cs->as_sink && !cs->ops->connect && i < cs->nr_out; i++) {
+		struct cs_device *peer = cs->out[i].peer;
 
 		if (peer && peer->ops->flush && !peer->users)
 			cs_reset(peer);
@@ -300,7 +315,7 @@ struct cs_route *cs_route_open(struct cs_owner *owner, struct cs_device *source,
 			close_from(route, i + 1, id);
 			return ERR_PTR(ret);
 		}
-		stop_idle_ports(&route->hops[i]);
+		cs_stop_idle_ports(route->hops[i].cs);
 		mark(&route->hops[i], id, true);
 	}
 	return route;

@@ -23,6 +23,18 @@ struct cs_trace cs_span_read(const struct cs_span *span)
 	};
 }
 
+/* Copies the newest trace that fits, and returns how much that is. */
+size_t cs_trace_copy_newest(u8 *to, size_t room, const struct cs_trace *trace)
+{
+	size_t newer = min(room, trace->size[1]), older = min(room - newer, trace->size[0]);
+
+	memcpy(to, trace->data[0] + trace->size[0] - older, older);
+	memcpy(to + older, trace->data[1] + trace->size[1] - newer, newer);
+	if (older + newer < cs_trace_size(trace))
+		memcpy(to, cs_barrier, sizeof(cs_barrier));
+	return older + newer;
+}
+
 /* A sink that got nothing may still pad out one memory word. */
 bool cs_trace_empty(const struct cs_trace *trace)
 {

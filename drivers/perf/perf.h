@@ -243,7 +243,6 @@ int cs_runner_start(struct perf_event *event);
 void cs_runner_stop(struct perf_event *event);
 void cs_runner_update(struct perf_event *event);
 void cs_runner_abort(void *session);
-void cs_pmu_suspend(bool suspend);
 void cs_runners_init(void);
 void cs_runners_exit(void);
 

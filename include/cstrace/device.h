@@ -132,6 +132,7 @@ struct cs_device {
 	struct cs_owner *owner;
 	unsigned int users;
 	unsigned int wanted;
+	bool up;
 	struct cs_manual *manual;
 	struct device_attribute pmu_attr;
 	struct {

@@ -76,7 +76,7 @@ expect_exact_calls() {
 		"$(made "$1" outer) $inner $(made "$1" trap)"
 }
 
-# opencsd NAME: decodes core 3's capture NAME into ./listing.
+# opencsd NAME [OPTION]: decodes core 3's capture NAME into ./listing.
 opencsd() {
 	local trace=$SUITE/share/$1.bin
 	mkdir -p snapshot
@@ -84,7 +84,7 @@ opencsd() {
 	ln -sf "$SUITE/share/workload" snapshot/workload
 	cp "$HERE"/snapshot/* snapshot
 	cat "$SUITE/share/$1.regs" >>snapshot/etm.ini
-	oracle trc_pkt_lister -ss_dir snapshot -decode -logstdout >listing
+	oracle trc_pkt_lister -ss_dir snapshot -decode -logstdout "${@:2}" >listing
 	expect_no_match listing 'OCSD_ERR|I_BAD_|I_RESERVED'
 }
 

@@ -14,8 +14,8 @@
 #include "exec/address-spaces.h"
 #include "hw/core/cpu.h"
 #include "counters.h"
-#include "stm.h"
 #include "stm-packets.h"
+#include "trigger.h"
 
 REG32(HEER, 0xd00)
 REG32(HETER, 0xd20)
@@ -60,6 +60,9 @@ FIELD(PORT, UNMARKED, 4, 1)     /* among the non-data locations: a trigger */
 FIELD(PORT, NOT_DATA, 5, 2)
 FIELD(PORT, LOSSY, 7, 1)
 FIELD(PORT, CHANNEL, 8, 16)
+
+/* Its trigger outputs */
+enum { STM_TRIGGER_PORT, STM_TRIGGER_WRITE, STM_TRIGGER_EVENT, STM_SYNC_OUT };
 
 enum { SELECT_NONE, SELECT_TRIGGERS, SELECT_RESERVED, SELECT_BOTH };
 
@@ -168,15 +171,11 @@ static void stm_flush(Component *c, unsigned output)
     send_bytes(s, SIZE_MAX);
 }
 
-static void pulse(Stm *s, unsigned line)
-{
-}
-
 static void synchronize(Stm *s)
 {
     stp_sync(&s->stp, FIELD_EX32(s->regs[R_TCSR], TCSR, TSEN) ?
                       s->regs[R_TSFREQR] : 0);
-    pulse(s, STM_SYNC_OUT);
+    cti_pulse(&s->component, STM_SYNC_OUT);
 }
 
 static bool sync_is_due(const Stm *s)
@@ -228,7 +227,7 @@ static void trace(Stm *s, StpPacket *p, bool guaranteed)
 }
 
 /* A guess at the manual: an event is its number, on channel 0. */
-void stm_hardware_event(Component *c, unsigned event)
+static void stm_hardware_event(Component *c, unsigned event)
 {
     Stm *s = (Stm *)c;
 
@@ -239,7 +238,7 @@ void stm_hardware_event(Component *c, unsigned event)
     trace(s, &(StpPacket) { STP_DATA, EVENT_MASTER, .marked = true,
                             .timed = true, .size = 1, .data = event }, false);
     if (s->event_triggers[event / 32] & BIT(event % 32)) {
-        pulse(s, STM_TRIGGER_EVENT);
+        cti_pulse(&s->component, STM_TRIGGER_EVENT);
     }
 }
 
@@ -289,14 +288,14 @@ static void stimulus_write(void *opaque, hwaddr offset, uint64_t value,
     }
     trace(s, &p, !FIELD_EX32(offset, PORT, LOSSY));
     if (port_is_set(s, &p, R_SPTER, SELECT_TRIGGERS)) {
-        pulse(s, STM_TRIGGER_PORT);
+        cti_pulse(&s->component, STM_TRIGGER_PORT);
     }
     if (p.kind == STP_TRIGGER) {
         if (FIELD_EX32(s->regs[R_SPTRIGCSR], SPTRIGCSR, ATBTRIGEN_DIR)) {
             link_send(&s->component, 0, TRIGGER_ID,
                       &(uint8_t) { trace_id(s) }, 1);
         }
-        pulse(s, STM_TRIGGER_WRITE);
+        cti_pulse(&s->component, STM_TRIGGER_WRITE);
     }
 }
 
@@ -413,4 +412,5 @@ const ComponentKind stm_kind = {
     .write = stm_write,
     .catch_up = stm_catch_up,
     .flush = stm_flush,
+    .trigger = stm_hardware_event,
 };
