@@ -127,10 +127,14 @@ static const struct cs_driver *platform_cs_driver(struct device *dev)
 
 static int platform_probe(struct platform_device *pdev)
 {
+	struct resource *registers = platform_get_resource(pdev, IORESOURCE_MEM, 0);
 	struct device *dev = &pdev->dev;
 
+	if (!registers && platform_cs_driver(dev)->needs_registers)
+		return cs_fail(NULL, -EINVAL, "%pfw: it has no registers; add its reg or _CRS",
+			       dev_fwnode(dev));
 	return devm_pm_runtime_enable(dev) ?:
-	       probe(dev, platform_cs_driver(dev), platform_get_resource(pdev, IORESOURCE_MEM, 0),
+	       probe(dev, platform_cs_driver(dev), registers,
 		     (unsigned long)device_get_match_data(dev));
 }
 

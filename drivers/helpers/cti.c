@@ -124,10 +124,15 @@ static const struct amba_id cti_ids[] = {
 };
 MODULE_DEVICE_TABLE(amba, cti_ids);
 
+static const struct of_device_id cti_of_ids[] = { { .compatible = "arm,coresight-cti" }, {} };
+MODULE_DEVICE_TABLE(of, cti_of_ids);
+
 static struct cs_driver cti_driver = {
 	.name = "coresight-cti",
 	.size = sizeof(struct cti),
 	.amba_ids = cti_ids,
+	.of_ids = cti_of_ids,
+	.needs_registers = true,
 	.probe = cti_probe,
 };
 module_cs_driver(cti_driver);

@@ -66,10 +66,15 @@ static int tsgen_probe(struct cs_device *cs)
 static const struct amba_id tsgen_ids[] = { CS_ARM_PART(0x101), {} };
 MODULE_DEVICE_TABLE(amba, tsgen_ids);
 
+static const struct of_device_id tsgen_of_ids[] = { { .compatible = "arm,coresight-tsgen" }, {} };
+MODULE_DEVICE_TABLE(of, tsgen_of_ids);
+
 static struct cs_driver tsgen_driver = {
 	.name = "coresight-tsgen",
 	.size = sizeof(struct tsgen),
 	.amba_ids = tsgen_ids,
+	.of_ids = tsgen_of_ids,
+	.needs_registers = true,
 	.probe = tsgen_probe,
 };
 module_cs_driver(tsgen_driver);

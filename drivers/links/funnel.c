@@ -95,6 +95,7 @@ MODULE_DEVICE_TABLE(amba, funnel_ids);
 
 static const struct of_device_id funnel_of_ids[] = {
 	{ .compatible = "arm,coresight-static-funnel" },
+	{ .compatible = "arm,coresight-dynamic-funnel" },
 	{}
 };
 MODULE_DEVICE_TABLE(of, funnel_of_ids);

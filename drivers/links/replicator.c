@@ -47,6 +47,7 @@ MODULE_DEVICE_TABLE(amba, replicator_ids);
 
 static const struct of_device_id replicator_of_ids[] = {
 	{ .compatible = "arm,coresight-static-replicator" },
+	{ .compatible = "arm,coresight-dynamic-replicator" },
 	{ .compatible = "arm,coresight-replicator" },
 	{}
 };

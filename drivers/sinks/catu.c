@@ -165,6 +165,9 @@ static int catu_probe(struct cs_device *cs)
 static const struct amba_id catu_ids[] = { CS_ARM_PART(0x9ee), {} };
 MODULE_DEVICE_TABLE(amba, catu_ids);
 
+static const struct of_device_id catu_of_ids[] = { { .compatible = "arm,coresight-catu" }, {} };
+MODULE_DEVICE_TABLE(of, catu_of_ids);
+
 static const struct acpi_device_id catu_acpi_ids[] = { { "ARMHC9CA" }, {} };
 MODULE_DEVICE_TABLE(acpi, catu_acpi_ids);
 
@@ -172,7 +175,9 @@ static struct cs_driver catu_driver = {
 	.name = "coresight-catu",
 	.size = sizeof(struct catu),
 	.amba_ids = catu_ids,
+	.of_ids = catu_of_ids,
 	.acpi_ids = catu_acpi_ids,
+	.needs_registers = true,
 	.probe = catu_probe,
 };
 module_cs_driver(catu_driver);

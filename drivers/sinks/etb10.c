@@ -129,10 +129,15 @@ static int etb_probe(struct cs_device *cs)
 static const struct amba_id etb_ids[] = { CS_ARM_PART(0x907), {} };
 MODULE_DEVICE_TABLE(amba, etb_ids);
 
+static const struct of_device_id etb_of_ids[] = { { .compatible = "arm,coresight-etb10" }, {} };
+MODULE_DEVICE_TABLE(of, etb_of_ids);
+
 static struct cs_driver etb_driver = {
 	.name = "coresight-etb10",
 	.size = sizeof(struct cs_device),
 	.amba_ids = etb_ids,
+	.of_ids = etb_of_ids,
+	.needs_registers = true,
 	.probe = etb_probe,
 };
 module_cs_driver(etb_driver);

@@ -220,7 +220,7 @@ static int tmc_probe(struct cs_device *cs)
 	struct tmc *tmc = to_tmc(cs);
 	unsigned int kind;
 
-	/* ACPI names no part. */
+	/* Only the AMBA bus names the part. */
 	cs->variant = cs->variant ?: cs_read(cs, CS_PIDR(0)) | cs_read(cs, CS_PIDR(1)) << 8;
 	tmc->devid = cs_read(cs, CS_DEVID);
 	kind = FIELD_GET(TMC_DEVID_KIND, tmc->devid);
@@ -248,6 +248,9 @@ static const struct amba_id tmc_ids[] = {
 };
 MODULE_DEVICE_TABLE(amba, tmc_ids);
 
+static const struct of_device_id tmc_of_ids[] = { { .compatible = "arm,coresight-tmc" }, {} };
+MODULE_DEVICE_TABLE(of, tmc_of_ids);
+
 static const struct acpi_device_id tmc_acpi_ids[] = { { "ARMHC501" }, { "ARMHC97C" }, {} };
 MODULE_DEVICE_TABLE(acpi, tmc_acpi_ids);
 
@@ -255,7 +258,9 @@ static struct cs_driver tmc_driver = {
 	.name = "coresight-tmc",
 	.size = sizeof(struct tmc),
 	.amba_ids = tmc_ids,
+	.of_ids = tmc_of_ids,
 	.acpi_ids = tmc_acpi_ids,
+	.needs_registers = true,
 	.probe = tmc_probe,
 };
 module_cs_driver(tmc_driver);

@@ -157,6 +157,9 @@ static const struct amba_id tpiu_ids[] = {
 };
 MODULE_DEVICE_TABLE(amba, tpiu_ids);
 
+static const struct of_device_id tpiu_of_ids[] = { { .compatible = "arm,coresight-tpiu" }, {} };
+MODULE_DEVICE_TABLE(of, tpiu_of_ids);
+
 static const struct acpi_device_id tpiu_acpi_ids[] = { { "ARMHC979" }, {} };
 MODULE_DEVICE_TABLE(acpi, tpiu_acpi_ids);
 
@@ -164,7 +167,9 @@ static struct cs_driver tpiu_driver = {
 	.name = "coresight-tpiu",
 	.size = sizeof(struct tpiu),
 	.amba_ids = tpiu_ids,
+	.of_ids = tpiu_of_ids,
 	.acpi_ids = tpiu_acpi_ids,
+	.needs_registers = true,
 	.probe = tpiu_probe,
 };
 module_cs_driver(tpiu_driver);

@@ -166,6 +166,7 @@ static inline bool cs_port_used(const struct cs_port *port)
  * @amba_ids: peripheral IDs that it drives
  * @of_ids: compatibles that it drives on the platform bus
  * @acpi_ids: ACPI hardware IDs that it drives there
+ * @needs_registers: none of its devices is static, or reached by system registers
  * @probe: identify the powered device and call cs_register(), now or later
  * @remove: undo @probe; the core has already ended every session that used it
  */
@@ -175,6 +176,7 @@ struct cs_driver {
 	const struct amba_id *amba_ids;
 	const struct of_device_id *of_ids;
 	const struct acpi_device_id *acpi_ids;
+	bool needs_registers;
 	int (*probe)(struct cs_device *cs);
 	void (*remove)(struct cs_device *cs);
 
