@@ -108,3 +108,9 @@ expect_exact_entries() {
 		expect_eq "entries of $name" "$(entries $name)" "$(made "$1" $name)"
 	done
 }
+
+# event N: how many event packets of ./listing have bit N.
+event() {
+	sed -n 's/.*\[0x7\([0-9a-f]\) \];.*I_EVENT.*/\1/p' listing |
+		awk -v bit="$1" '{ n += int((index("0123456789abcdef", $1) - 1) / 2 ^ bit) % 2 } END { print n + 0 }'
+}

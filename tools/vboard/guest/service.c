@@ -16,7 +16,7 @@ void service(unsigned int operation, const void *data, size_t size)
 
 const char *service_counters(void)
 {
-	static char json[1024];
+	static char json[4096];
 
 	/* The board cannot fault pages in. */
 	memset(json, ' ', sizeof(json));

@@ -52,7 +52,7 @@ make_base() {
 	printf '%s\n' root:x:0:0::/root:/bin/bash nobody:x:65534:65534::/tmp:/bin/bash \
 		>"$root/etc/passwd"
 	printf '%s\n' root:x:0: nogroup:x:65534: >"$root/etc/group"
-	for program in init vboard/bin/vboard-stats; do
+	for program in init vboard/bin/vboard-{stats,bare-metal}; do
 		"$TOP/scripts/buildroot" aarch64-linux-gnu-gcc -O2 -Wall -Wextra -Werror -static -s \
 			-o "$root/$program" "$TOP/tools/vboard/guest"/{"${program##*/}",service}.c
 	done
@@ -60,9 +60,23 @@ make_base() {
 	pack "$root" >"$1"
 }
 
+assemble() {
+	"$TOP/scripts/buildroot" aarch64-linux-gnu-gcc -c -o "$work/bare-metal.o" \
+		"$TOP/tools/vboard/guest/bare-metal.S"
+	"$TOP/scripts/buildroot" aarch64-linux-gnu-objcopy -O binary "$work/bare-metal.o" "$1"
+}
+
+# Prints the path of the flat binary.
+bare_metal_program() {
+	local program
+	program=$CACHE/vboard/bare-metal-$(content tools/vboard/guest/bare-metal.S)
+	cached "$program" assemble
+	echo "${program//,/,,}"
+}
+
 pack_modules() {
 	"$TOP/scripts/buildroot" "$TOP/tools/vboard/lib/collect-modules" \
-		"$kernel_root" "$release" "$work/modules" "${@:2}"
+		"$kernel_modules" "$release" "$work/modules" "${@:2}"
 	pack "$work/modules" >"$1"
 }
 
@@ -86,10 +100,10 @@ own_modules() {
 modules() {
 	local name
 	if [ "$drivers" = own ] || { [ "$drivers" = none ] && [ -d "$TOP/drivers" ]; }; then
-		name=drivers-$release-$(digest "$TOP")
+		name=drivers-$kernel_id-$(digest "$TOP")
 		locked "$name" own_modules "$CACHE/vboard/$name"
 	else
-		name=$CACHE/vboard/modules-$release-$(content tools/vboard/lib/collect-modules)
+		name=$CACHE/vboard/modules-$kernel_id-$(content tools/vboard/lib/collect-modules)
 		cached "$name" pack_modules
 		cat "$name"
 	fi

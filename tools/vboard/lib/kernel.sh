@@ -47,12 +47,20 @@ fetch_kernel() {
 	mv "$kernel_root/release"{.part,}
 }
 
-# Sets release, kdir and kernel_image.
+# Sets release, kdir, kernel_image, kernel_modules, and kernel_id for the cache.
 # shellcheck disable=SC2034 # for the launcher
 prepare_kernel() {
-	[ -e "$kernel_root/release" ] || locked "kernel-$series" fetch_kernel
 	"$TOP/scripts/buildroot" --with kernel true
+	if [ -n "${kernel_dir:-}" ]; then
+		release=$(<"$kernel_dir/include/config/kernel.release")
+		kdir=$kernel_dir kernel_modules=$kernel_dir
+		kernel_image=$kernel_dir/arch/arm64/boot/Image
+		kernel_id=$release-$(digest "$kdir" "$(stat -c %y "$kernel_image" "$kdir/Module.symvers")")
+		return
+	fi
+	[ -e "$kernel_root/release" ] || locked "kernel-$series" fetch_kernel
 	release=$(<"$kernel_root/release")
+	kernel_id=$release kernel_modules=$kernel_root/usr/lib/modules/$release
 	kdir=$kernel_root/usr/src/linux-headers-$release
 	kernel_image=$kernel_root/boot/vmlinuz-$release
 	[ -e "$kernel_image" ] || kernel_image=$kernel_root/usr/lib/modules/$release/vmlinuz

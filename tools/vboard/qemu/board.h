@@ -27,6 +27,7 @@ typedef struct Part {
     } outputs[PART_MAX_OUTPUTS];
 
     /* For some kinds only */
+    uint32_t part_number;       /* if not the kind's */
     unsigned core;
     const EtmIds *etm_ids;
     const CtiWiring *triggers;
@@ -52,6 +53,8 @@ typedef struct Board {
     BoardDevice uarts[2], virtio[2], smmu;
     bool smmu_401;              /* else an MMU-500 */
     void (*create)(DeviceState *gic);   /* optional: adds its own devices */
+    BoardDevice rtc, gpio;      /* optional; GPIO 0 gates the fabric's clock */
+    hwaddr bare_metal_ram;
     const Part *parts;          /* ends with a nameless one */
 
     /* For the fault "left-running": register writes, up to an address of 0. */

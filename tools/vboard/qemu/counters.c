@@ -8,8 +8,11 @@
 #include "qemu/bitmap.h"
 #include "board.h"
 #include "counters.h"
+#include "events.h"
+#include "probe.h"
 
-#define THREADS (1 << 22)       /* Linux's largest thread ID */
+#define THREAD_IDS 65536
+#define THREADS (THREAD_IDS + BOARD_MAX_CORES)  /* with each core's idle task */
 #define MAX_MODULES 128
 
 /* Linux aligns its 16 KiB stacks to twice their size. */
@@ -22,12 +25,18 @@ static Tally tallies[BOARD_MAX_CORES];
 
 static struct {
     Instructions at_reset;
-    uint64_t in_scope_at_last_off;
-    bool on, was_on;
-    unsigned levels;
+    unsigned levels;            /* 0 until its unit is first enabled */
+    unsigned starts;            /* how often tracing has begun on it */
+    uint64_t awaiting;          /* in scope once it does so again */
 } cores[BOARD_MAX_CORES];
 
 static DECLARE_BITMAP(traced_threads, THREADS);
+
+/* What a thread has run untraced on each core since it was last traced */
+static struct Missed {
+    uint64_t count;
+    unsigned starts;
+} missed[THREADS][BOARD_MAX_CORES];
 
 static ServiceModule modules[MAX_MODULES];
 static size_t module_count;
@@ -46,36 +55,73 @@ uint64_t counters_executed(unsigned core)
     return qatomic_read(&tallies[core].count.all);
 }
 
-static void follow_pause(Tally *t, bool traced, bool in_handler,
-                         uint32_t context_id)
+static void add_to_scope(unsigned core, uint64_t count)
 {
-    if (t->traced && !traced) {
-        t->pausing = true;
-        t->pause_context = context_id;
-        t->before_pause = t->count;
+    qatomic_add(&tallies[core].count.in_scope, count);
+}
+
+static void end_stretch(Tally *t)
+{
+    uint64_t count = t->count.all - t->since;
+    unsigned core = t - tallies;
+
+    t->since = t->count.all;
+    if (t->pausing) {
+        t->count.paused += count;
+    } else if (t->in_scope && t->traced) {
+        add_to_scope(core, count);
+    } else if (t->in_scope) {
+        missed[t->thread][core].count += count;
+        missed[t->thread][core].starts = cores[core].starts;
     }
-    t->pausing &= in_handler && context_id == t->pause_context;
-    if (t->pausing && traced) {
-        t->count.paused += t->count.all - t->before_pause.all;
-        t->count.in_scope = t->before_pause.in_scope;
-        t->pausing = false;
+}
+
+/* What @thread missed is in scope, as far as each core is traced again. */
+static void thread_is_traced(unsigned thread)
+{
+    bool known = test_bit(thread, traced_threads);
+
+    for (unsigned core = 0; core < BOARD_MAX_CORES; core++) {
+        struct Missed *m = &missed[thread][core];
+
+        if (!m->count) {
+            continue;
+        }
+        if (known && m->starts != qatomic_read(&cores[core].starts)) {
+            add_to_scope(core, m->count);
+        } else if (known) {
+            qatomic_add(&cores[core].awaiting, m->count);
+        }
+        m->count = 0;
     }
-    t->traced = traced;
+    if (!known) {
+        set_bit_atomic(thread, traced_threads);
+    }
 }
 
 void tally_review(Tally *t, bool traced, unsigned el, uint32_t context_id,
                   bool masked)
 {
-    unsigned thread = context_id % THREADS;
+    unsigned core = t - tallies;
+    unsigned thread = context_id ? context_id % THREAD_IDS : THREAD_IDS + core;
+    bool in_handler = el && masked && thread == t->thread;
 
-    follow_pause(t, traced, el && masked, context_id);
+    t->pausing &= in_handler;
+    if (t->pausing && !traced) {
+        return;
+    }
+    end_stretch(t);
+    if (traced && !t->traced) {
+        qatomic_inc(&cores[core].starts);
+        add_to_scope(core, qatomic_xchg(&cores[core].awaiting, 0));
+    }
+    t->pausing = t->traced && !traced && in_handler;
     qatomic_set(&t->review, t->pausing);
-    t->in_scope = qatomic_read(&cores[t - tallies].levels) & BIT(el);
-    if (t->in_scope && !test_bit(thread, traced_threads)) {
-        if (traced) {
-            set_bit_atomic(thread, traced_threads);
-        }
-        t->in_scope = traced;
+    t->traced = traced;
+    t->thread = thread;
+    t->in_scope = qatomic_read(&cores[core].levels) & BIT(el);
+    if (t->in_scope && traced) {
+        thread_is_traced(thread);
     }
 }
 
@@ -129,38 +175,34 @@ void counters_map_modules(const ServiceModule *list, size_t count)
 
 void counters_unit_on(unsigned core, unsigned levels)
 {
-    cores[core].on = cores[core].was_on = true;
-    for (unsigned i = 0; i < BOARD_MAX_CORES; i++) {
-        /* A thread may move to a core before that core's unit is on. */
-        if ((i == core || !cores[i].was_on) && cores[i].levels != levels) {
-            qatomic_set(&cores[i].levels, levels);
-            qatomic_set(&tallies[i].review, true);
-        }
+    if (cores[core].levels != levels) {
+        qatomic_set(&cores[core].levels, levels);
+        qatomic_set(&tallies[core].review, true);
     }
 }
 
-static void close_scope(void)
+/* With the stretch that is under way */
+static Instructions count_of(unsigned core)
 {
-    for (unsigned i = 0; i < BOARD_MAX_CORES; i++) {
-        cores[i].in_scope_at_last_off = tallies[i].count.in_scope;
-    }
-}
+    const Tally *t = &tallies[core];
+    Instructions count = t->count;
+    uint64_t since = qatomic_read(&t->since);
 
-void counters_unit_off(unsigned core)
-{
-    cores[core].on = false;
-    close_scope();
+    if (t->traced && t->in_scope && count.all > since) {
+        count.in_scope += count.all - since;
+    }
+    return count;
 }
 
 void counters_reset(void)
 {
     counters = (Counters) { };
+    events_reset_json();
     bitmap_zero(traced_threads, THREADS);
-    close_scope();
     for (unsigned i = 0; i < BOARD_MAX_CORES; i++) {
-        cores[i].at_reset = tallies[i].count;
-        cores[i].was_on = cores[i].on;
-        if (!cores[i].on) {
+        cores[i].at_reset = count_of(i);
+        qatomic_set(&cores[i].awaiting, 0);
+        if (!probe_of_core(i)->recording) {
             qatomic_set(&cores[i].levels, 0);
         }
         qatomic_set(&tallies[i].review, true);
@@ -172,19 +214,12 @@ static Instructions sum_cores(void)
     Instructions sum = { };
 
     for (unsigned i = 0; i < BOARD_MAX_CORES; i++) {
-        if (cores[i].on) {
-            close_scope();
-        }
-    }
-    for (unsigned i = 0; i < BOARD_MAX_CORES; i++) {
-        const Instructions *now = &tallies[i].count, *then = &cores[i].at_reset;
+        Instructions now = count_of(i), then = cores[i].at_reset;
 
-        sum.all += now->all - then->all;
-        sum.paused += now->paused - then->paused;
-        sum.in_modules += now->in_modules - then->in_modules;
-        if (cores[i].was_on && cores[i].in_scope_at_last_off > then->in_scope) {
-            sum.in_scope += cores[i].in_scope_at_last_off - then->in_scope;
-        }
+        sum.all += now.all - then.all;
+        sum.in_scope += MAX(now.in_scope, then.in_scope) - then.in_scope;
+        sum.paused += now.paused - then.paused;
+        sum.in_modules += now.in_modules - then.in_modules;
     }
     return sum;
 }
@@ -200,6 +235,7 @@ char *counters_json(void)
         { "trace_bytes", counters.trace_bytes },
         { "overflows", counters.overflows },
         { "stall_cycles", counters.stall_cycles },
+        { "power_downs", counters.power_downs },
         { "instructions", sum.all },
         { "instructions_traced", counters.instructions_traced },
         { "instructions_in_scope", sum.in_scope },
@@ -212,6 +248,7 @@ char *counters_json(void)
         g_string_append_printf(json, "%s\n  \"%s\": %" PRIu64, i ? "," : "",
                                fields[i].name, fields[i].value);
     }
+    events_append_json(json);
     g_string_append(json, "\n}\n");
     return g_string_free(json, false);
 }

@@ -11,7 +11,7 @@
 /* Under fabric_lock */
 typedef struct Counters {
     uint64_t register_accesses, trace_bytes, overflows, stall_cycles;
-    uint64_t instructions_traced;
+    uint64_t instructions_traced, power_downs;
 } Counters;
 
 extern Counters counters;
@@ -24,13 +24,13 @@ typedef struct Instructions {
 typedef struct Tally {
     Instructions count;
     bool review;                /* call tally_review() before the next run */
-    bool traced;                /* the trace unit was on at the last review */
-    bool in_scope;
 
-    /* The trace unit is off, and so far this looks like a drain handler. */
-    bool pausing;
-    uint32_t pause_context;
-    Instructions before_pause;
+    /* The stretch since the last change */
+    uint64_t since;             /* count.all at its start */
+    unsigned thread;
+    bool traced;                /* the trace unit is on */
+    bool in_scope;
+    bool pausing;               /* so far, it looks like a drain handler */
 } QEMU_ALIGNED(64) Tally;
 
 Tally *counters_tally(unsigned core);
@@ -40,19 +40,12 @@ uint64_t counters_executed(unsigned core);
 void tally_review(Tally *t, bool traced, unsigned el, uint32_t context_id,
                   bool masked);
 
-static inline void tally_add(Tally *t, uint32_t count)
-{
-    t->count.all += count;
-    t->count.in_scope += t->in_scope ? count : 0;
-}
-
 /* Follows calls into modules. The run led to @next, with the stack at @sp. */
 void tally_kernel_run(Tally *t, uint32_t count, uint64_t next, uint64_t sp,
                       bool returned);
 
 /* The rest need fabric_lock. @levels has a bit for each traced level. */
 void counters_unit_on(unsigned core, unsigned levels);
-void counters_unit_off(unsigned core);
 void counters_map_modules(const ServiceModule *modules, size_t count);
 void counters_reset(void);
 char *counters_json(void);

@@ -3,7 +3,8 @@
  * (Arm IHI 0064)
  *
  * Comparators act in the cycle of their instruction. Counters, the sequencer
- * and the single-shot control act one cycle later. No external input is wired.
+ * and the single-shot control act one cycle later. An instruction's PMU events
+ * reach the external inputs in extra cycles after its own.
  *
  * SPDX-License-Identifier: GPL-2.0-only
  */
@@ -194,6 +195,39 @@ static void check_selected(Etm *e)
     }
 }
 
+static uint64_t raised_inputs(const EtmResources *r, uint32_t events)
+{
+    uint64_t active = 0;
+
+    for (unsigned n = 0; n < ETM_INPUTS; n++) {
+        active |= RESOURCES(EXTERNAL + n, !!(r->input_events[n] & events));
+    }
+    return active;
+}
+
+static void decode_inputs(Etm *e)
+{
+    const uint8_t *inputs = e->component.part->etm_ids->inputs;
+    EtmResources *r = &e->resources;
+    uint32_t wanted = 0;
+
+    for (unsigned n = 0; n < ETM_INPUTS; n++) {
+        uint8_t input = e->regs[R_TRCEXTINSELR] >> 8 * n;
+
+        for (unsigned event = 0; event < EVENT_LIMIT; event++) {
+            if (r->used & RESOURCE(EXTERNAL, n) && input &&
+                inputs[event] == input) {
+                r->input_events[n] = BIT(event);
+                wanted |= BIT(event);
+            }
+        }
+    }
+    r->retiring = raised_inputs(r, EVENT(INST_RETIRED));
+    g_array_set_size(e->pmu_events, 0);
+    qatomic_set(&e->probe->wanted_events, wanted);
+    events_want(wanted);
+}
+
 /* The resources that follow from stored state alone. */
 static uint64_t steady_resources(const Etm *e)
 {
@@ -236,6 +270,7 @@ void etm_resources_start(Etm *e)
     find_ticker(e, others);
     decode_comparators(e);
     check_selected(e);
+    decode_inputs(e);
     r->latched = steady_resources(e);
     r->stateless = !r->used && !r->comparators && !r->live_events &&
                    !r->sequencer_active && !r->counters[0].active &&
@@ -440,9 +475,27 @@ static void tick(Etm *e, uint32_t cycles)
     etm_request_timestamp(&e->trace, TIMESTAMP_SOON);
 }
 
+/* Steps on until @done reaches @count, and notes the first that is traced. */
+static void step_instructions(Etm *e, const Run *run, uint32_t *done,
+                              uint32_t count, int *first)
+{
+    while (*done < count) {
+        uint32_t span = count - *done;
+        uint64_t active = compare(e, run, run->start + 4 * *done, &span) |
+                          e->resources.latched |
+                          (run->exported ? e->resources.retiring : 0);
+
+        if (view_instruction(e, run, active) && *first < 0) {
+            *first = *done;
+        }
+        *done += step(e, active, span);
+    }
+}
+
 int etm_resources_run(Etm *e, const Run *run)
 {
     EtmResources *r = &e->resources;
+    uint32_t done = 0;
     int first = -1;
 
     if (r->ticker >= 0) {
@@ -452,15 +505,15 @@ int etm_resources_run(Etm *e, const Run *run)
         signal_events(e, 0);
         return view_instruction(e, run, 0) && run->count ? 0 : -1;
     }
-    for (uint32_t i = 0; i < run->count;) {
-        uint32_t span = run->count - i;
-        uint64_t active = compare(e, run, run->start + 4 * i, &span) |
-                          r->latched;
+    for (unsigned n = 0; n < e->pmu_events->len; n++) {
+        const Run *events = &g_array_index(e->pmu_events, Run, n);
+        uint64_t through = (events->start - run->start) / 4 + 1;
 
-        if (view_instruction(e, run, active) && first < 0) {
-            first = i;
-        }
-        i += step(e, active, span);
+        step_instructions(e, run, &done, MIN(through, run->count), &first);
+        step(e, context_resources(e, run) | r->latched |
+             raised_inputs(r, events->next), 1);
     }
+    g_array_set_size(e->pmu_events, 0);
+    step_instructions(e, run, &done, run->count, &first);
     return first;
 }

@@ -256,6 +256,10 @@ static void trace_run(Etm *e, const Run *run)
     if (e->forbidden) {
         return;
     }
+    if (run->end == RUN_EVENTS) {
+        g_array_append_val(e->pmu_events, *run);
+        return;
+    }
     if (FIELD_EX32(e->regs[R_TRCSTALLCTLR], TRCSTALLCTLR, ISTALL)) {
         stall(e);
     }

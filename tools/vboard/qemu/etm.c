@@ -9,6 +9,7 @@
 #include "qemu/osdep.h"
 #include "cpu.h"
 #include "etm.h"
+#include "power.h"
 
 #define STATR_IDLE_AND_STABLE 3
 #define PDCR_POWER_UP BIT(3)
@@ -119,7 +120,6 @@ static void stop(Etm *e)
 {
     etm_trace_flush(e);
     running_units--;
-    counters_unit_off(e->component.part->core);
 }
 
 static void update(Etm *e)
@@ -153,8 +153,9 @@ static bool etm_read(Component *c, unsigned offset, uint32_t *value)
         *value = 8 | e->os_locked << 1;
         return true;
     case A_TRCPDSR:
-        *value = e->os_locked << 5 | e->state_lost << 1 | 1;
-        e->state_lost &= c->locked;
+        *value = e->os_locked << 5 | e->state_lost << 1 |
+                 power_core_is_on(c->part->core);
+        e->state_lost &= c->locked || !(*value & 1);
         return true;
     case A_TRCDEVAFF0:
         *value = BIT(31) |
@@ -232,6 +233,26 @@ static void etm_flush(Component *c, unsigned output)
     }
 }
 
+static bool etm_needs_core(unsigned offset)
+{
+    return offset < A_TRCDEVAFF0 && offset != A_TRCPDCR && offset != A_TRCPDSR;
+}
+
+/* The unit empties its FIFO before the core may go. */
+static void etm_power_down(Component *c)
+{
+    Etm *e = (Etm *)c;
+
+    e->regs[R_TRCPRGCTLR] = 0;
+    e->os_locked = e->state_lost = true;
+    update(e);
+    e->handshake = (Handshake) { };
+    for (unsigned index = 0; index < ETM_REGS; index++) {
+        e->regs[index] = e->written[index] ? 0 : e->regs[index];
+        e->written[index] = false;
+    }
+}
+
 static void etm_init(Component *c)
 {
     const EtmIds *ids = c->part->etm_ids;
@@ -244,6 +265,7 @@ static void etm_init(Component *c)
     if (e->forbidden) {
         c->authstatus = 0x88;
     }
+    e->pmu_events = g_array_new(false, false, sizeof(Run));
     e->probe = probe_of_core(c->part->core);
     e->probe->consume = consume;
     e->probe->unit = e;
@@ -261,4 +283,6 @@ const ComponentKind etm_kind = {
     .write = etm_write,
     .catch_up = etm_catch_up,
     .flush = etm_flush,
+    .needs_core = etm_needs_core,
+    .power_down = etm_power_down,
 };

@@ -10,6 +10,7 @@
 #define VBOARD_ETM_H
 
 #include "etm-packets.h"
+#include "events.h"
 #include "fabric.h"
 #include "probe.h"
 #include "trigger.h"
@@ -91,12 +92,14 @@ REG32(TRCDEVAFF1, 0xfac)
 #define ETM_COUNTERS 2
 #define ETM_SEQUENCER_STATES 4
 #define ETM_EVENTS 4
+#define ETM_INPUTS 4
 
 #define ETM_RETURN_STACK 8
 
 struct EtmIds {
     uint32_t part_number;
     uint32_t idr[8];
+    uint8_t inputs[EVENT_LIMIT];    /* each PMU event's; 0 if it has none */
 };
 
 /* True if any of @resources is active, or with @invert if none is. */
@@ -132,6 +135,9 @@ typedef struct EtmResources {
     EtmEvent backward[ETM_SEQUENCER_STATES - 1];
     EtmEvent sequencer_reset;
     bool sequencer_active;
+
+    uint32_t input_events[ETM_INPUTS];  /* the PMU event that each selects */
+    uint64_t retiring;          /* the inputs that every instruction raises */
 } EtmResources;
 
 typedef enum { TIMESTAMP_NONE, TIMESTAMP_SOON, TIMESTAMP_NOW } TimestampRequest;
@@ -170,6 +176,7 @@ typedef struct Etm {
     bool forbidden;             /* all code is a prohibited region */
     Handshake handshake;
     EtmResources resources;
+    GArray *pmu_events;         /* Runs of kind RUN_EVENTS, for the next run */
     EtmTrace trace;
 } Etm;
 

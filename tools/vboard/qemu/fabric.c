@@ -11,6 +11,7 @@
 #include "hw/core/cpu.h"
 #include "counters.h"
 #include "fabric.h"
+#include "power.h"
 #include "trigger.h"
 
 REG32(ITCTRL, 0xf00)
@@ -32,7 +33,6 @@ REG32(CIDR0, 0xff0)
 REG32(CIDR3, 0xffc)
 
 #define UNLOCK_KEY 0xc5acce55
-#define CLAIM_TAGS 0xf
 #define DESIGNER_ARM 0xbb000
 
 FabricOptions fabric_options = { .link_rate = 8000 };
@@ -89,7 +89,7 @@ static bool is_live(const Component *c, unsigned output)
 {
     const Component *peer = c->outputs[output].peer;
 
-    return peer && !peer->unclocked && !c->unclocked &&
+    return peer && !peer->unclocked && !c->unclocked && !fabric_unreachable &&
            !(c->dead_link && !output);
 }
 
@@ -136,6 +136,28 @@ void fabric_catch_up(void)
     trigger_deliver();
 }
 
+void fabric_power_down(unsigned core, bool all)
+{
+    for (unsigned i = 0; i < components->len; i++) {
+        Component *c = g_ptr_array_index(components, i);
+        const ComponentKind *kind = c->part->kind;
+
+        if (kind->needs_core ? c->part->core != core : !all) {
+            continue;
+        }
+        if (kind->power_down) {
+            kind->power_down(c);
+        }
+        c->claim = has_fault(c->part, "claimed");
+        c->locked |= all && !kind->primecell;
+    }
+}
+
+static uint32_t claim_tags(const ComponentKind *kind)
+{
+    return kind->primecell || kind->no_claim_tags ? 0 : 0xf;
+}
+
 static uint32_t read_word(Component *c, unsigned offset)
 {
     const ComponentKind *kind = c->part->kind;
@@ -151,7 +173,7 @@ static uint32_t read_word(Component *c, unsigned offset)
     case A_PIDR4 + 4 ... A_PIDR7:
         return 0;
     case A_CLAIMSET:
-        return kind->primecell ? 0 : CLAIM_TAGS;
+        return claim_tags(kind);
     case A_CLAIMCLR:
         return c->claim;
     case A_LSR:
@@ -185,7 +207,7 @@ static bool write_management(Component *c, unsigned offset, uint32_t value)
         c->locked = value != UNLOCK_KEY;
         return true;
     case A_CLAIMSET:
-        c->claim |= value & CLAIM_TAGS;
+        c->claim |= value & claim_tags(c->part->kind);
         return true;
     case A_CLAIMCLR:
         c->claim &= ~value;
@@ -214,8 +236,11 @@ static void begin_access(Component *c, unsigned offset, unsigned size)
     require(c, (size == 4 || (size == 8 && c->part->kind->wide)) &&
             offset % size == 0, "%u-byte access at offset 0x%03x",
             size, offset);
-    require(c, !fabric_unreachable, "access at offset 0x%03x while %s", offset,
-            fabric_unreachable);
+    require(c, !fabric_unreachable, "access at offset 0x%03x while %s",
+            offset, fabric_unreachable);
+    require(c, !c->part->kind->needs_core || power_core_is_on(c->part->core) ||
+            !c->part->kind->needs_core(offset),
+            "access at offset 0x%03x while its core is powered down", offset);
     counters.register_accesses += size / 4;
     bus_cycles += size / 4 * ACCESS_CYCLES;
     fabric_catch_up();
@@ -291,7 +316,7 @@ void fabric_create(const Part *parts)
         Component *c = g_malloc0(part->kind->size);
 
         c->part = part;
-        c->part_number = part->kind->part_number;
+        c->part_number = part->part_number ?: part->kind->part_number;
         c->devtype = part->kind->devtype;
         c->authstatus = part->kind->authstatus;
         c->locked = !part->kind->primecell;

@@ -39,6 +39,7 @@ struct ComponentKind {
     size_t size;
     uint32_t part_number, devtype, devarch, authstatus;
     bool primecell;             /* has no lock and no claim tags */
+    bool no_claim_tags;
     bool wide;                  /* accepts 64-bit accesses */
 
     void (*init)(Component *c);
@@ -60,12 +61,19 @@ struct ComponentKind {
     /* The component behind @output asks for all buffered trace. */
     void (*flush)(Component *c, unsigned output);
 
+    /* Part of a core: whether this register needs that core's power. */
+    bool (*needs_core)(unsigned offset);
+
+    /* It loses its state: with its core, or else in a system suspend. */
+    void (*power_down)(Component *c);
+
     /* Trigger input @line has risen. */
     void (*trigger)(Component *c, unsigned line);
 };
 
 extern const ComponentKind etb_kind, etm_kind, funnel_kind, replicator_kind,
     stm_kind, tmc_kind, tpiu_kind, tsgen_kind;
+extern const ComponentKind cpu_debug_kind, cpu_pmu_kind;
 
 typedef struct FabricOptions {
     uint32_t link_rate;         /* MB/s, shared by the running sources */
@@ -76,11 +84,15 @@ typedef struct FabricOptions {
 extern FabricOptions fabric_options;
 extern QemuMutex fabric_lock;
 
-/* Why an access would hang the bus now, or NULL. */
+void fabric_create(const Part *parts);
+
+/* While this gives a reason, any access is a violation and no trace moves. */
 extern const char *fabric_unreachable;
 
-void fabric_create(const Part *parts);
 Component *fabric_find(const char *name);
+
+/* What belongs to @core loses its state, and with @all so does the rest. */
+void fabric_power_down(unsigned core, bool all);
 
 /* Brings every source up to date. */
 void fabric_catch_up(void);

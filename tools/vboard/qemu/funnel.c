@@ -22,6 +22,7 @@ typedef struct Funnel {
 static void funnel_init(Component *c)
 {
     ((Funnel *)c)->ctrl = 3 << R_CTRL_HOLD_SHIFT;
+    ((Funnel *)c)->priority = 0;
 }
 
 static bool is_open(Component *c, unsigned input)
@@ -85,6 +86,7 @@ const ComponentKind funnel_kind = {
     .part_number = 0x908,
     .devtype = 0x12,
     .init = funnel_init,
+    .power_down = funnel_init,
     .read = funnel_read,
     .write = funnel_write,
     .receive = funnel_receive,

@@ -11,27 +11,24 @@
 #include "qemu/module.h"
 #include "qemu/units.h"
 #include "etm.h"
+#include "etm-inputs.h"
 #include "juno-scp.h"
 
 #define A53_IDS(revision)                                               \
     { 0x95d, { 0x28000ea1, 0x4100f400 | revision, 0x00000488,           \
-               0x0d7b0004, 0x11170004, 0x28c7081e } }
+               0x0d7b0004, 0x11170004, 0x28c7081e }, A53_INPUTS }
 
 /* These cannot stall their core, and have no low-power override. */
 #define BIG_IDS(part, revision)                                         \
     { part, { 0x28000ea1, 0x4100f400 | revision, 0x00000488,            \
-              0x017b0004, 0x11170004, 0x2847086e } }
+              0x017b0004, 0x11170004, 0x2847086e }, A57_INPUTS }
 
 static const EtmIds early_a53 = A53_IDS(0), a53 = A53_IDS(3),
     early_a57 = BIG_IDS(0x95e, 0), a57 = BIG_IDS(0x95e, 2),
     a72 = BIG_IDS(0x95a, 0);
 
-/* Of a core's debug block, only the management registers are here. */
-#define DEBUG_KIND(part)                                                \
-    { sizeof(Component), part, .devtype = 0x15, .devarch = 0x47706a15 }
-
-static const ComponentKind a53_debug = DEBUG_KIND(0xd03),
-    a57_debug = DEBUG_KIND(0xd07), a72_debug = DEBUG_KIND(0xd08);
+/* Part numbers; a PMU's follows from its core's. */
+enum { a53_debug = 0xd03, a57_debug = 0xd07, a72_debug = 0xd08 };
 
 static const CtiWiring main_triggers = {
     { SINK_OUTPUTS("etf0"), SINK_OUTPUTS("etr"), STM_OUTPUTS("stm") },
@@ -43,7 +40,10 @@ static const CtiWiring main_triggers = {
 
 /* Core @n of the board is core @i of the cluster at @base. */
 #define CORE(n, base, i, funnel, ids, debug)                            \
-    { "debug" #n, &debug, base + i * MiB + 0x10000, 3 },                \
+    { "debug" #n, &cpu_debug_kind, base + i * MiB + 0x10000, 3,         \
+      .part_number = debug, .core = n },                                \
+    { "pmu" #n, &cpu_pmu_kind, base + i * MiB + 0x30000,                \
+      .part_number = 0x9d0 | debug % 16, .core = n },                   \
     { "cti" #n, n < 2 ? &core_cti_kind : &a53_cti_kind,                 \
       base + i * MiB + 0x20000, n < 2 ? 0x40800 : 0x1040800,            \
       .core = n, .triggers = CORE_CTI_WIRING("etm" #n) },               \

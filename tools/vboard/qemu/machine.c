@@ -5,6 +5,7 @@
  */
 #include "qemu/osdep.h"
 #include "qapi/error.h"
+#include "qemu/lockable.h"
 #include "qemu/units.h"
 #include "exec/address-spaces.h"
 #include "hw/arm/boot.h"
@@ -12,14 +13,18 @@
 #include "hw/boards.h"
 #include "hw/char/pl011.h"
 #include "hw/intc/arm_gic.h"
+#include "hw/irq.h"
 #include "hw/qdev-properties.h"
 #include "system/device_tree.h"
 #include "system/system.h"
 #include "target/arm/gtimer.h"
 #include "cpu.h"
+#include "bare-metal.h"
 #include "fabric.h"
+#include "power.h"
 #include "probe.h"
 #include "service.h"
+#include "share.h"
 #include "smmu.h"
 
 #define SPIS 192
@@ -35,6 +40,8 @@ static struct {
     uint8_t *host;
     MemoryRegion region;
 } banks[2];
+
+static const char *bare_metal_file;
 
 void *board_ram(hwaddr address)
 {
@@ -65,12 +72,14 @@ static void create_ram(const Board *board, MachineState *machine)
     }
 }
 
-/* QEMU has described the low bank; a boot loader would add the other. */
-static void describe_high_ram(const struct arm_boot_info *info, void *fdt)
+/* What a boot loader would add. QEMU has described the low bank. */
+static void complete_tree(const struct arm_boot_info *info, void *fdt)
 {
     g_autofree char *node = g_strdup_printf("/memory@%" HWADDR_PRIx,
                                             banks[1].base);
+    static const uint8_t seed[64];  /* QEMU fills it in */
 
+    qemu_fdt_setprop(fdt, "/chosen", "rng-seed", seed, sizeof(seed));
     qemu_fdt_add_subnode(fdt, node);
     qemu_fdt_setprop_string(fdt, node, "device_type", "memory");
     qemu_fdt_setprop_sized_cells(fdt, node, "reg", 2, banks[1].base,
@@ -120,6 +129,13 @@ static DeviceState *create_gic(const Board *board, unsigned cores)
     return gic;
 }
 
+static void gate_clock(void *unused, int line, int on)
+{
+    QEMU_LOCK_GUARD(&fabric_lock);
+    fabric_catch_up();
+    fabric_unreachable = on ? NULL : "its clock is off, which hangs the bus";
+}
+
 static void create_devices(const Board *board, DeviceState *gic)
 {
     for (unsigned i = 0; i < ARRAY_SIZE(board->uarts); i++) {
@@ -127,8 +143,21 @@ static void create_devices(const Board *board, DeviceState *gic)
                      qdev_get_gpio_in(gic, board->uarts[i].spi), serial_hd(i));
     }
     for (unsigned i = 0; i < ARRAY_SIZE(board->virtio); i++) {
-        sysbus_create_simple("virtio-mmio", board->virtio[i].base,
-                             qdev_get_gpio_in(gic, board->virtio[i].spi));
+        DeviceState *transport = sysbus_create_simple("virtio-mmio",
+            board->virtio[i].base, qdev_get_gpio_in(gic, board->virtio[i].spi));
+
+        share_guard(SYS_BUS_DEVICE(transport));
+    }
+    if (board->rtc.base) {
+        sysbus_create_simple("pl031", board->rtc.base,
+                             qdev_get_gpio_in(gic, board->rtc.spi));
+    }
+    if (board->gpio.base) {
+        /* The line is pulled up until Linux drives it. */
+        DeviceState *gpio = sysbus_create_simple("pl061", board->gpio.base,
+            qdev_get_gpio_in(gic, board->gpio.spi));
+
+        qdev_connect_gpio_out(gpio, 0, qemu_allocate_irq(gate_clock, NULL, 0));
     }
     if (board->smmu.base) {
         smmu_create(board->smmu.base, qdev_get_gpio_in(gic, board->smmu.spi),
@@ -152,7 +181,7 @@ static void board_init(MachineState *machine)
     const Board *board = ((BoardClass *)MACHINE_GET_CLASS(machine))->board;
     static struct arm_boot_info boot = {
         .psci_conduit = QEMU_PSCI_CONDUIT_SMC,
-        .modify_dtb = describe_high_ram,
+        .modify_dtb = complete_tree,
     };
 
     create_ram(board, machine);
@@ -163,6 +192,10 @@ static void board_init(MachineState *machine)
     fabric_create(board->parts);
     if (has_fault(board->parts, "left-running")) {
         leave_running(board->boot_writes);
+    }
+    power_create(has_fault(board->parts, "left-running"));
+    if (bare_metal_file) {
+        bare_metal_create(board->bare_metal_ram, bare_metal_file);
     }
     boot.loader_start = banks[0].base;
     boot.ram_size = banks[0].size;
@@ -177,6 +210,11 @@ static void set_start_timestamps(Object *machine, bool value, Error **errp)
 static void set_trace_port(Object *machine, const char *value, Error **errp)
 {
     fabric_options.trace_port = g_strdup(value);
+}
+
+static void set_bare_metal(Object *machine, const char *value, Error **errp)
+{
+    bare_metal_file = g_strdup(value);
 }
 
 static void set_faults(Object *machine, const char *value, Error **errp)
@@ -205,6 +243,7 @@ static void board_class_init(ObjectClass *class, void *data)
     object_class_property_add_bool(class, "start-timestamps", NULL,
                                    set_start_timestamps);
     object_class_property_add_str(class, "trace-port", NULL, set_trace_port);
+    object_class_property_add_str(class, "bare-metal", NULL, set_bare_metal);
     object_class_property_add_str(class, "faults", NULL, set_faults);
 }
 

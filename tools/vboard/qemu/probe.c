@@ -13,8 +13,10 @@
 #include "cpu.h"
 #include "internals.h"
 #include "tcg/tcg-op.h"
+#include "bare-metal.h"
 #include "fabric.h"
 #include "hooks.h"
+#include "power.h"
 #include "probe.h"
 
 #define HELPER_H "hw/arm/vboard/probe-helper.h"
@@ -53,7 +55,7 @@ void probe_attach(ARMCPU *cpu)
 
     probes[core].tally = counters_tally(core);
     cpu->env.probe = &probes[core];
-    cpu->env.probe_waypoint = RUN_EXCEPTION;
+    cpu->env.probe_waypoint = RUN_RESET;
 }
 
 static RunEnd a64_waypoint(uint32_t insn)
@@ -97,10 +99,71 @@ void probe_gen_a64(uint32_t insn, unsigned offset)
     }
 }
 
+static bool a64_stores(uint32_t insn)
+{
+    bool load = extract32(insn, 22, 1);
+
+    /* DC ZVA is a system instruction. */
+    if ((insn & 0x0a000000) != 0x08000000) {
+        return true;
+    }
+    /* A load from a literal, or one that extends the sign */
+    if ((insn & 0x3b000000) == 0x18000000 ||
+        (insn & 0x3c800000) == 0x38800000) {
+        load = true;
+    }
+    return !load;
+}
+
+void probe_gen_access(uint32_t insn, unsigned offset, TCGv_i64 address)
+{
+    if (qatomic_read(&events_modelled) || bare_metal_runs_on(current_cpu)) {
+        gen_helper_probe_memory(tcg_env, address,
+                                tcg_constant_i32(offset | a64_stores(insn)));
+    }
+}
+
+bool probe_exports_events(ARMCPU *cpu)
+{
+    return cpu->env.cp15.c9_pmcr & PMCRX;
+}
+
 static void hand_over(CoreProbe *p)
 {
     QEMU_LOCK_GUARD(&fabric_lock);
     p->consume(p->unit);
+}
+
+static inline void enqueue(CoreProbe *p, const Run *run)
+{
+    p->queue[p->head % PROBE_QUEUE] = *run;
+    qatomic_store_release(&p->head, p->head + 1);
+    if (p->head - qatomic_load_acquire(&p->tail) == PROBE_QUEUE) {
+        hand_over(p);
+    }
+}
+
+static void raise_events(CPUARMState *env, uint64_t address, uint32_t events)
+{
+    CoreProbe *p = env->probe;
+    bool recording = qatomic_read(&p->recording);
+
+    events_count(p - probes, events, p->el, recording);
+    if (recording && events & qatomic_read(&p->wanted_events) &&
+        probe_exports_events(env_archcpu(env))) {
+        enqueue(p, &(Run) { address, events, .end = RUN_EVENTS });
+    }
+}
+
+/* @place is the instruction's offset in its block, plus 1 for a store. */
+void HELPER(probe_memory)(CPUARMState *env, uint64_t address, uint32_t place)
+{
+    uint64_t pc = env->probe->block + (place & ~1);
+    uint32_t later;
+
+    raise_events(env, pc, events_of_access(env->probe - probes, address,
+                                           place & 1, &later));
+    raise_events(env, pc, later);
 }
 
 static inline void end_run(CPUARMState *env, uint32_t count, RunEnd end,
@@ -114,21 +177,18 @@ static inline void end_run(CPUARMState *env, uint32_t count, RunEnd end,
         tally_review(p->tally, recording, p->el, p->context_id,
                      env->daif & PSTATE_I);
     }
-    tally_add(p->tally, count);
+    p->tally->count.all += count;
     if (p->el) {
         tally_kernel_run(p->tally, count, env->pc, env->xregs[31],
                          end == RUN_RETURN);
     }
     if (recording) {
-        p->queue[p->head % PROBE_QUEUE] = (Run) {
+        enqueue(p, &(Run) {
             .start = p->start, .next = env->pc, .count = count,
             .context_id = p->context_id, .el = p->el,
             .end = end, .exception = exception,
-        };
-        qatomic_store_release(&p->head, p->head + 1);
-        if (p->head - qatomic_load_acquire(&p->tail) == PROBE_QUEUE) {
-            hand_over(p);
-        }
+            .exported = probe_exports_events(env_archcpu(env)),
+        });
     }
     p->start = env->pc;
 }
@@ -163,10 +223,19 @@ static inline void pass_waypoint(CPUARMState *env)
     uint64_t after = waypoint_address(env) + 4;
 
     env->probe_waypoint = 0;
+    if (end == RUN_EXCEPTION_RETURN) {
+        raise_events(env, after - 4, EVENT(EXC_RETURN));
+    } else if (end < RUN_ISB && unlikely(qatomic_read(&events_modelled))) {
+        raise_events(env, after - 4, events_of_branch(env->probe - probes, end,
+                                                      after - 4, env->pc));
+    }
     if (end == RUN_NOT_TAKEN && env->pc != after) {
         end = RUN_BRANCH;
     }
-    if (end == RUN_EXCEPTION) {
+    if (end == RUN_RESET) {
+        power_core_wakes(env->probe - probes);
+    }
+    if (end >= RUN_EXCEPTION) {
         env->probe->start = env->pc;
     } else {
         end_run(env, (after - env->probe->start) / 4, end, 0);
@@ -176,7 +245,19 @@ static inline void pass_waypoint(CPUARMState *env)
     }
 }
 
-/* Only a core that was switched on again can jump without a waypoint. */
+uint64_t probe_instructions(ARMCPU *cpu)
+{
+    CPUARMState *env = &cpu->env;
+    uint64_t count = env->probe->tally->count.all;
+
+    if (current_cpu == CPU(cpu) &&
+        FIELD_EX32(env->probe_waypoint, WAYPOINT, END) == RUN_EXCEPTION_RETURN) {
+        count += (waypoint_address(env) + 4 - env->probe->start) / 4;
+    }
+    return count;
+}
+
+/* AArch32 code is not followed, so it jumps without a waypoint. */
 static void check_continuity(CPUARMState *env)
 {
     if (env->pc - env->probe->block > TARGET_PAGE_SIZE) {
@@ -239,6 +320,7 @@ void probe_exception(ARMCPU *cpu)
     } else {
         check_continuity(env);
     }
+    raise_events(env, env->pc, EVENT(EXC_TAKEN));
     end_run(env, (env->pc - env->probe->start) / 4, RUN_EXCEPTION, type);
     env->probe_waypoint = RUN_EXCEPTION;
 }

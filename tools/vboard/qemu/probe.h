@@ -11,7 +11,7 @@
 
 #define PROBE_QUEUE 512
 
-/* How a run ends. All but the last two are its final instruction. */
+/* How a run ends. Up to RUN_EXCEPTION_RETURN, it is its last instruction. */
 typedef enum RunEnd {
     RUN_NOT_TAKEN = 1,
     RUN_BRANCH,
@@ -23,6 +23,7 @@ typedef enum RunEnd {
     RUN_EXCEPTION_RETURN,
     RUN_EXCEPTION,
     RUN_RESET,
+    RUN_EVENTS,                 /* no run: @next has the events at @start */
 } RunEnd;
 
 typedef struct Run {
@@ -33,6 +34,7 @@ typedef struct Run {
     uint8_t el;
     uint8_t end;
     uint8_t exception;          /* its type, as ETMv4 numbers them */
+    bool exported;              /* the PMU exports its events */
 } Run;
 
 /*
@@ -46,6 +48,7 @@ typedef struct CoreProbe {
     Tally *tally;
 
     bool recording;
+    uint32_t wanted_events;
     unsigned head, tail;
     Run queue[PROBE_QUEUE];
 
@@ -56,5 +59,9 @@ typedef struct CoreProbe {
 
 void probe_attach(ARMCPU *cpu);
 CoreProbe *probe_of_core(unsigned core);
+
+/* What the core has executed, with an exception return that is under way. */
+uint64_t probe_instructions(ARMCPU *cpu);
+bool probe_exports_events(ARMCPU *cpu);
 
 #endif

@@ -66,6 +66,11 @@ static void replicator_flush(Component *c, unsigned output)
     link_flush(c, 0);
 }
 
+static void replicator_power_down(Component *c)
+{
+    memset(((Replicator *)c)->filters, 0, OUTPUTS);
+}
+
 const ComponentKind replicator_kind = {
     .size = sizeof(Replicator),
     .part_number = 0x909,
@@ -75,4 +80,5 @@ const ComponentKind replicator_kind = {
     .receive = replicator_receive,
     .room = replicator_room,
     .flush = replicator_flush,
+    .power_down = replicator_power_down,
 };

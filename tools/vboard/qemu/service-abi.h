@@ -22,6 +22,8 @@ enum {
     SERVICE_READ_COUNTERS,      /* fills the data with JSON and a NUL */
     SERVICE_RESET_COUNTERS,
     SERVICE_MAP_MODULES,        /* the data is an array of ServiceModule */
+    SERVICE_BARE_METAL_IDLE,    /* fills a word with 1 or 0 */
+    SERVICE_RING_DOORBELL,      /* two words: a command and its argument */
 };
 
 /* The data must be resident, and writable if it is to be filled. */

@@ -7,6 +7,7 @@
 #include "qemu/lockable.h"
 #include "cpu.h"
 #include "cpregs.h"
+#include "bare-metal.h"
 #include "counters.h"
 #include "fabric.h"
 #include "service.h"
@@ -51,6 +52,13 @@ static void serve(CPUARMState *env, const ARMCPRegInfo *info, uint64_t address)
     case SERVICE_MAP_MODULES:
         counters_map_modules((ServiceModule *)data,
                              request.size / sizeof(ServiceModule));
+        break;
+    case SERVICE_BARE_METAL_IDLE:
+        data[0] = bare_metal_is_idle();
+        copy(env, request.data, data, sizeof(*data), true);
+        break;
+    case SERVICE_RING_DOORBELL:
+        bare_metal_ring(data[0], data[1]);
         break;
     default:
         violation("service", "no operation %" PRIu64, request.operation);

@@ -510,10 +510,21 @@ static bool tmc_write(Component *c, unsigned offset, uint32_t value)
     return write_setting(t, offset, value);
 }
 
+static void tmc_power_down(Component *c)
+{
+    Tmc *t = (Tmc *)c;
+
+    g_byte_array_unref(t->queue);
+    g_free(t->memory.ram);
+    *t = (Tmc) { .component = *c };
+    tmc_init(c);
+}
+
 const ComponentKind tmc_kind = {
     .size = sizeof(Tmc),
     .part_number = 0x961,
     .init = tmc_init,
+    .power_down = tmc_power_down,
     .read = tmc_read,
     .write = tmc_write,
     .receive = tmc_receive,

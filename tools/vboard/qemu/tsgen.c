@@ -43,6 +43,8 @@ static void tsgen_init(Component *c)
 {
     generator = (Tsgen *)c;
     generator->stuck = has_fault(c->part, "stuck") || c->unclocked;
+    generator->count = 0;
+    generator->since = fabric_now();
     generator->control = fabric_options.start_timestamps;
 }
 
@@ -100,6 +102,7 @@ const ComponentKind tsgen_kind = {
     .part_number = 0x101,
     .primecell = true,
     .init = tsgen_init,
+    .power_down = tsgen_init,
     .read = tsgen_read,
     .write = tsgen_write,
 };

@@ -1,23 +1,29 @@
 /*
  * The Zynq UltraScale+ MPSoC
  *
- * Its trace fabric is at the real addresses. The UARTs and virtio transports
- * are the virtual board's own.
+ * Its trace fabric is at the real addresses. The UARTs, virtio transports,
+ * RTC and GPIO are the virtual board's own.
  *
  * SPDX-License-Identifier: GPL-2.0-only
  */
 #include "qemu/osdep.h"
 #include "qemu/module.h"
 #include "qemu/units.h"
+#include "etm-inputs.h"
 #include "zynqmp.h"
 
 const EtmIds zynqmp_etm_ids = {
     .part_number = 0x95d,
     .idr = { 0x28000ea1, 0x4100f404, 0x00000488, 0x0d7b0004, 0x11170004,
              0x28c7081e },
+    .inputs = A53_INPUTS,
 };
 
 #define A53(n) { "cortex-a53", .affinity = n, .pmu_spi = 143 + n }
+
+#define DEBUG_AND_PMU(n)                                                \
+    { "debug" #n, &cpu_debug_kind, 0xfec10000 + n * 0x100000, 3, .core = n }, \
+    { "pmu" #n, &cpu_pmu_kind, 0xfec30000 + n * 0x100000, .core = n }
 
 #define CORE_CTI(n)                                                     \
     { "cti" #n, &a53_cti_kind, 0xfec20000 + n * 0x100000, 0x1040800,    \
@@ -34,6 +40,7 @@ static const CtiWiring sink_triggers = {
 static const Part parts[] = {
     CORE_CTI(0), CORE_CTI(1), CORE_CTI(2), CORE_CTI(3),
     ZYNQMP_ETM(0), ZYNQMP_ETM(1), ZYNQMP_ETM(2), ZYNQMP_ETM(3),
+    DEBUG_AND_PMU(0), DEBUG_AND_PMU(1), DEBUG_AND_PMU(2), DEBUG_AND_PMU(3),
     { "tsgen", &tsgen_kind, 0xfe900000 },
     { "funnel0", &funnel_kind, 0xfe910000, 0x33, { { "funnel2", 3 } } },
     { "funnel1", &funnel_kind, 0xfe920000, 0x34, { { "etf1" } } },
@@ -91,6 +98,9 @@ const Board zynqmp_board = {
     .gic_cpu = 0xf9020000,
     .uarts = { { 0xff000000, 21 }, { 0xff010000, 22 } },
     .virtio = { { 0xa0000000, 89 }, { 0xa0001000, 90 } },
+    .rtc = { 0xa0002000, 91 },
+    .gpio = { 0xa0003000, 92 },
+    .bare_metal_ram = 0xb0000000,
     .smmu = { 0xfd800000, 155 },
     .parts = parts,
     .boot_writes = boot_writes,
