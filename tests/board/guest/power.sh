@@ -4,6 +4,9 @@
 # shellcheck source=tests/board/guest/lib.sh
 . ./lib.sh
 
+# Mainline may restore a waking core's unit after a session has let go of the clock.
+echo on >$DEVICES/funnel1/../power/control
+
 # Core 3 powers down between the two runs.
 own_code
 start_capture idle
@@ -12,11 +15,9 @@ sleep 0.3
 taskset -c 3 ./workload 500 >idle.out
 end_capture
 
-echo on >$DEVICES/funnel1/../power/control
 echo 0 >/sys/devices/system/cpu/cpu3/online
 ./poke fef10000 314 >offline.status
 echo 1 >/sys/devices/system/cpu/cpu3/online
-echo auto >$DEVICES/funnel1/../power/control
 
 for mode in s2idle deep; do
 	echo $mode >/sys/power/mem_sleep
@@ -26,8 +27,8 @@ for mode in s2idle deep; do
 	own_code
 	capture $mode 500
 done
-sync
-sleep 0.1
+taskset -c 3 sync
 
-# No driver holds the clock now.
+echo auto >$DEVICES/funnel1/../power/control
+sleep 0.1
 ./poke fe920000 0
