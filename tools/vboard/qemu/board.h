@@ -9,6 +9,7 @@
 #include "exec/hwaddr.h"
 
 #define BOARD_MAX_CORES 8
+#define TIMER_HZ 100000000
 #define PART_MAX_OUTPUTS 2
 
 typedef struct ComponentKind ComponentKind;
@@ -19,7 +20,7 @@ typedef struct EtmIds EtmIds;
 typedef struct Part {
     const char *name;
     const ComponentKind *kind;
-    hwaddr base;
+    hwaddr base;                /* 0 if it has system registers instead */
     uint32_t devid;
     struct {
         const char *part;
@@ -33,6 +34,7 @@ typedef struct Part {
     const CtiWiring *triggers;
     uint32_t ram_size;
     uint16_t stream_id;
+    unsigned ppi;
     hwaddr stimulus;
 } Part;
 
@@ -66,6 +68,8 @@ typedef struct Board {
 
 /* Makes @board a machine type. Call it through type_init(). */
 void board_register(const Board *board);
+
+qemu_irq board_ppi(unsigned core, unsigned ppi);
 
 /* The host's view of the RAM at @address up to the end of its page, or NULL. */
 void *board_ram(hwaddr address);

@@ -174,13 +174,13 @@ void packet_address(Packets *p, uint64_t address)
     remember(p, address);
 }
 
-/* The core is always non-secure and in AArch64, and its VMID is 0. */
+/* The core is always non-secure and in AArch64. */
 static void put_context(Packets *p, const PacketContext *context)
 {
-    put(p, context->with_id << 7 | context->with_vmid << 6 | 0x30 |
+    put(p, context->with_id << 7 | !!context->vmid_bytes << 6 | 0x30 |
            context->el);
-    if (context->with_vmid) {
-        put(p, 0);
+    for (unsigned byte = 0; byte < context->vmid_bytes; byte++) {
+        put(p, context->vmid >> 8 * byte);
     }
     if (context->with_id) {
         stl_le_p(&p->bytes[p->len], context->id);

@@ -21,8 +21,9 @@ typedef struct Packets {
 
 typedef struct PacketContext {
     uint8_t el;
-    bool with_vmid, with_id;
-    uint32_t id;
+    uint8_t vmid_bytes;
+    bool with_id;
+    uint32_t id, vmid;
 } PacketContext;
 
 #define CYCLES_UNKNOWN UINT32_MAX

@@ -182,7 +182,6 @@ static void check_selected(Etm *e)
     static const struct {
         unsigned first, index;
     } needs[] = {
-        { EXTERNAL, R_TRCEXTINSELR },
         { SINGLE_SHOT, R_TRCSSCCR }, { SINGLE_SHOT, R_TRCSSCSR },
         { CONTEXT_ID, R_TRCCIDCVR }, { CONTEXT_ID, R_TRCCIDCCTLR0 },
         { VMID, R_TRCVMIDCVR },
@@ -212,11 +211,16 @@ static void decode_inputs(Etm *e)
     uint32_t wanted = 0;
 
     for (unsigned n = 0; n < ETM_INPUTS; n++) {
-        uint8_t input = e->regs[R_TRCEXTINSELR] >> 8 * n;
+        unsigned input;
 
+        if (!(r->used & RESOURCE(EXTERNAL, n))) {
+            continue;
+        }
+        /* An ETE selects by the event's own number. */
+        input = e->ete ? etm_setting(e, R_TRCEXTINSELR + n) & 0xffff :
+                extract32(etm_setting(e, R_TRCEXTINSELR), 8 * n, 8);
         for (unsigned event = 0; event < EVENT_LIMIT; event++) {
-            if (r->used & RESOURCE(EXTERNAL, n) && input &&
-                inputs[event] == input) {
+            if (input && input == (e->ete ? event : inputs[event])) {
                 r->input_events[n] = BIT(event);
                 wanted |= BIT(event);
             }
@@ -287,7 +291,7 @@ static uint64_t context_resources(const Etm *e, const Run *run)
         }
     }
     return RESOURCES(CONTEXT_ID, !differs) |
-           RESOURCES(VMID, !e->regs[R_TRCVMIDCVR]);
+           RESOURCES(VMID, e->regs[R_TRCVMIDCVR] == etm_vmid(e, run));
 }
 
 /*

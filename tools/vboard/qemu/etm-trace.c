@@ -7,7 +7,9 @@
  * SPDX-License-Identifier: GPL-2.0-only
  */
 #include "qemu/osdep.h"
+#include "qemu/timer.h"
 #include "etm.h"
+#include "self-hosted.h"
 
 #define FIFO_SIZE 256
 #define BYTE 65536ull           /* the unit of EtmTrace.drained */
@@ -78,7 +80,10 @@ static void put_timestamp(Etm *e)
                                     t->cycle - t->first_cycle,
                                     t->last_cycle - t->first_cycle);
     }
-    packet_timestamp(&t->packets, tsgen_count(ns), cycles);
+    packet_timestamp(&t->packets,
+                     self_hosted_uses_timer(e->component.part->core) ?
+                     ns / (NANOSECONDS_PER_SECOND / TIMER_HZ) : tsgen_count(ns),
+                     cycles);
     t->timestamp_request = TIMESTAMP_NONE;
     t->timestamp_cycle = t->cycle;
 }
@@ -110,11 +115,15 @@ static void put_position(Etm *e, const Run *run, uint64_t pc)
     EtmTrace *t = &e->trace;
     bool new_id = CONFIG(e, CID) &&
                   (t->need_context || run->context_id != t->context_id);
+    bool new_vmid = CONFIG(e, VMID) &&
+                    (t->need_context || etm_vmid(e, run) != t->vmid);
 
-    if (t->need_context || new_id || run->el != t->el) {
+    if (t->need_context || new_id || new_vmid || run->el != t->el) {
         PacketContext context = {
             .el = run->el,
-            .with_vmid = CONFIG(e, VMID) && t->need_context,
+            .vmid_bytes = new_vmid *
+                          FIELD_EX32(e->regs[R_TRCIDR2], TRCIDR2, VMIDSIZE),
+            .vmid = etm_vmid(e, run),
             .with_id = new_id,
             .id = run->context_id,
         };
@@ -125,6 +134,7 @@ static void put_position(Etm *e, const Run *run, uint64_t pc)
             packet_context(&t->packets, &context);
         }
         t->el = run->el;
+        t->vmid = context.vmid;
         t->context_id = run->context_id;
     } else if (t->need_address) {
         packet_address(&t->packets, pc);
@@ -160,7 +170,9 @@ static void put_waypoint(Etm *e, const Run *run)
         return;
     }
     if (run->end == RUN_EXCEPTION_RETURN) {
-        packet_exception_return(&t->packets);
+        if (!e->ete) {
+            packet_exception_return(&t->packets);
+        }
         t->need_address = true;
         return;
     }
@@ -274,10 +286,10 @@ static void trace_run(Etm *e, const Run *run)
                                                      : TIMESTAMP_NOW);
     }
 
-    first = etm_resources_run(e, run);
+    first = run->prohibited ? -1 : etm_resources_run(e, run);
     /* An exception is traced if the instruction before it was. */
     if (!run->count && run->end == RUN_EXCEPTION && t->tracing &&
-        e->resources.levels & BIT(run->el)) {
+        !run->prohibited && e->resources.levels & BIT(run->el)) {
         first = 0;
     }
     if (first >= 0 && !t->overflowed) {

@@ -10,6 +10,7 @@
 #include "cpu.h"
 #include "etm.h"
 #include "power.h"
+#include "self-hosted.h"
 
 #define STATR_IDLE_AND_STABLE 3
 #define PDCR_POWER_UP BIT(3)
@@ -22,10 +23,11 @@ static const struct Setting {
     bool changes;               /* while the unit runs */
 } settings[] = {
 #define SETTING(name, ...) { #name, R_##name, __VA_ARGS__ }
-    SETTING(TRCCONFIGR, 1, 0x18d8, .ones = 1),
+    SETTING(TRCCONFIGR, 1, 0x98d8, .ones = 1),
     SETTING(TRCAUXCTLR, 1, 0xff),
     SETTING(TRCEVENTCTL0R, 1, 0x8f8f8f8f),
     SETTING(TRCEVENTCTL1R, 1, 0x180f),
+    SETTING(TRCRSR, 1, 0x1f0f),
     SETTING(TRCSTALLCTLR, 1, 0x10c),
     SETTING(TRCTSCTLR, 1, 0x8f),
     SETTING(TRCSYNCPR, 1, 0x1f),
@@ -38,7 +40,7 @@ static const struct Setting {
     SETTING(TRCSEQEVR, ETM_SEQUENCER_STATES - 1, 0x8f8f),
     SETTING(TRCSEQRSTEVR, 1, 0x8f),
     SETTING(TRCSEQSTR, 1, 0x3, .changes = true),
-    SETTING(TRCEXTINSELR, 1, UINT32_MAX),
+    SETTING(TRCEXTINSELR, ETM_INPUTS, UINT32_MAX),
     SETTING(TRCCNTRLDVR, ETM_COUNTERS, 0xffff),
     SETTING(TRCCNTCTLR, ETM_COUNTERS, 0x38f8f),
     SETTING(TRCCNTVR, ETM_COUNTERS, 0xffff, .changes = true),
@@ -50,7 +52,7 @@ static const struct Setting {
     SETTING(TRCACVR, 2 * ETM_COMPARATORS, UINT32_MAX),
     SETTING(TRCACATR, 2 * ETM_COMPARATORS, 0x7b0f),
     SETTING(TRCCIDCVR, 2, UINT32_MAX),
-    SETTING(TRCVMIDCVR, 2, 0xff),
+    SETTING(TRCVMIDCVR, 2, UINT32_MAX),
     SETTING(TRCCIDCCTLR0, 1, 0xf),
     SETTING(TRCVMIDCCTLR0, 1, 0),
 #undef SETTING
@@ -70,6 +72,10 @@ static const struct Setting *find_setting(const Etm *e, unsigned index)
     if (index == R_TRCRSCTLR || index == R_TRCRSCTLR + 1 ||
         (index == R_TRCSTALLCTLR &&
          !FIELD_EX32(e->regs[R_TRCIDR3], TRCIDR3, STALLCTL))) {
+        return NULL;
+    }
+    if (!e->ete && (index == R_TRCRSR ||
+                    index - R_TRCEXTINSELR - 1 < ETM_INPUTS - 1)) {
         return NULL;
     }
     for (unsigned i = 0; i < ARRAY_SIZE(settings); i++) {
@@ -107,7 +113,11 @@ static void check_trace_id(Etm *e)
 static void start(Etm *e)
 {
     require(e, !handshake_busy(&e->handshake), "enabled before TRCSTATR.IDLE");
-    check_trace_id(e);
+    if (e->ete) {
+        etm_setting(e, R_TRCRSR);
+    } else {
+        check_trace_id(e);
+    }
     etm_resources_start(e);
     etm_trace_start(e);
     running_units++;
@@ -150,7 +160,8 @@ static bool etm_read(Component *c, unsigned offset, uint32_t *value)
                  STATR_IDLE_AND_STABLE : 0;
         return true;
     case A_TRCOSLSR:
-        *value = 8 | e->os_locked << 1;
+        /* An ETE has no lock of its own. */
+        *value = e->ete ? 0x10 : 8 | e->os_locked << 1;
         return true;
     case A_TRCPDSR:
         *value = e->os_locked << 5 | e->state_lost << 1 |
@@ -192,7 +203,7 @@ static bool etm_write(Component *c, unsigned offset, uint32_t value)
     case A_TRCOSLAR:
         e->os_locked = value & 1;
         update(e);
-        return true;
+        return !e->ete;
     case A_TRCPDCR:
         e->regs[R_TRCPDCR] = value & PDCR_POWER_UP;
         return true;
@@ -201,6 +212,9 @@ static bool etm_write(Component *c, unsigned offset, uint32_t value)
     if (setting) {
         require(e, is_stable(e), "%s written %s", setting->name,
                 e->running ? "while tracing" : "before TRCSTATR.IDLE");
+        if (offset == A_TRCCONFIGR && !(e->regs[R_TRCIDR2] >> 29 & 3)) {
+            value &= ~R_TRCCONFIGR_VMIDOPT_MASK;
+        }
         e->regs[offset / 4] = value & setting->writable;
         e->written[offset / 4] = true;
     }
@@ -233,6 +247,11 @@ static void etm_flush(Component *c, unsigned output)
     }
 }
 
+static void synchronise_trace(void *unit)
+{
+    etm_flush(unit, 0);
+}
+
 static bool etm_needs_core(unsigned offset)
 {
     return offset < A_TRCDEVAFF0 && offset != A_TRCPDCR && offset != A_TRCPDSR;
@@ -244,7 +263,8 @@ static void etm_power_down(Component *c)
     Etm *e = (Etm *)c;
 
     e->regs[R_TRCPRGCTLR] = 0;
-    e->os_locked = e->state_lost = true;
+    e->os_locked = !e->ete;
+    e->state_lost = true;
     update(e);
     e->handshake = (Handshake) { };
     for (unsigned index = 0; index < ETM_REGS; index++) {
@@ -259,8 +279,11 @@ static void etm_init(Component *c)
     Etm *e = (Etm *)c;
 
     c->part_number = ids->part_number;
+    c->devarch = ids->devarch ?: c->devarch;
+    e->ete = extract32(c->devarch, 12, 4) == 5;
     memcpy(&e->regs[R_TRCIDR0], ids->idr, sizeof(ids->idr));
-    e->os_locked = e->state_lost = true;
+    e->os_locked = !e->ete;
+    e->state_lost = true;
     e->forbidden = has_fault(c->part, "forbidden");
     if (e->forbidden) {
         c->authstatus = 0x88;
@@ -269,6 +292,11 @@ static void etm_init(Component *c)
     e->probe = probe_of_core(c->part->core);
     e->probe->consume = consume;
     e->probe->unit = e;
+    e->probe->ignores_export = e->ete;
+    if (!c->part->base) {
+        e->probe->flush = synchronise_trace;
+        self_hosted_attach(c);
+    }
     units[c->part->core] = e;
 }
 

@@ -1,5 +1,5 @@
 /*
- * An ETMv4.0 trace unit
+ * An ETMv4 or ETE trace unit
  *
  * etm.c has its registers, etm-resources.c decides what is traced, and
  * etm-trace.c turns that into packets. One instruction is one cycle.
@@ -24,9 +24,11 @@ REG32(TRCCONFIGR, 0x010)
     FIELD(TRCCONFIGR, VMID, 7, 1)
     FIELD(TRCCONFIGR, TS, 11, 1)
     FIELD(TRCCONFIGR, RS, 12, 1)
+    FIELD(TRCCONFIGR, VMIDOPT, 15, 1)
 REG32(TRCAUXCTLR, 0x018)
 REG32(TRCEVENTCTL0R, 0x020)
 REG32(TRCEVENTCTL1R, 0x024)
+REG32(TRCRSR, 0x028)
 REG32(TRCSTALLCTLR, 0x02c)
     FIELD(TRCSTALLCTLR, LEVEL, 2, 2)
     FIELD(TRCSTALLCTLR, ISTALL, 8, 1)
@@ -55,6 +57,8 @@ REG32(TRCIDR8, 0x180)
 REG32(TRCIDR13, 0x194)
 REG32(TRCIMSPEC0, 0x1c0)
 REG32(TRCIDR0, 0x1e0)
+REG32(TRCIDR2, 0x1e8)
+    FIELD(TRCIDR2, VMIDSIZE, 10, 5)
 REG32(TRCIDR3, 0x1ec)
     FIELD(TRCIDR3, CCITMIN, 0, 12)
     FIELD(TRCIDR3, STALLCTL, 26, 1)
@@ -100,6 +104,7 @@ struct EtmIds {
     uint32_t part_number;
     uint32_t idr[8];
     uint8_t inputs[EVENT_LIMIT];    /* each PMU event's; 0 if it has none */
+    uint32_t devarch;           /* if not ETMv4.0 */
 };
 
 /* True if any of @resources is active, or with @invert if none is. */
@@ -147,7 +152,7 @@ typedef struct EtmTrace {
     bool tracing;               /* the last run was traced */
     bool need_address, need_context;
     uint8_t el;
-    uint32_t context_id;
+    uint32_t context_id, vmid;
     uint64_t returns[ETM_RETURN_STACK];
     unsigned return_top, return_count;
 
@@ -173,6 +178,7 @@ typedef struct Etm {
     uint32_t regs[ETM_REGS];
     bool written[ETM_REGS];
     bool os_locked, state_lost, running;
+    bool ete;
     bool forbidden;             /* all code is a prohibited region */
     Handshake handshake;
     EtmResources resources;
@@ -185,6 +191,12 @@ uint32_t etm_setting(Etm *e, unsigned index);
 
 /* How many units share the link's rate. */
 unsigned etm_running_units(void);
+
+static inline uint32_t etm_vmid(const Etm *e, const Run *run)
+{
+    return FIELD_EX32(e->regs[R_TRCCONFIGR], TRCCONFIGR, VMIDOPT) ?
+           run->vmid : 0;
+}
 
 void etm_resources_start(Etm *e);
 

@@ -149,7 +149,7 @@ void fabric_power_down(unsigned core, bool all)
             kind->power_down(c);
         }
         c->claim = has_fault(c->part, "claimed");
-        c->locked |= all && !kind->primecell;
+        c->locked |= all && c->part->base && !kind->primecell;
     }
 }
 
@@ -181,7 +181,7 @@ static uint32_t read_word(Component *c, unsigned offset)
     case A_AUTHSTATUS:
         return c->authstatus;
     case A_DEVARCH:
-        return kind->devarch;
+        return c->devarch;
     case A_DEVID:
         return c->part->devid;
     case A_DEVTYPE:
@@ -231,19 +231,24 @@ static void write_word(Component *c, unsigned offset, uint32_t value)
             "write at offset 0x%03x, where no register can be written", offset);
 }
 
+void fabric_count_access(unsigned size)
+{
+    counters.register_accesses += size / 4;
+    bus_cycles += size / 4 * ACCESS_CYCLES;
+    fabric_catch_up();
+}
+
 static void begin_access(Component *c, unsigned offset, unsigned size)
 {
     require(c, (size == 4 || (size == 8 && c->part->kind->wide)) &&
             offset % size == 0, "%u-byte access at offset 0x%03x",
             size, offset);
-    require(c, !fabric_unreachable, "access at offset 0x%03x while %s",
-            offset, fabric_unreachable);
+    require(c, !fabric_unreachable || !c->part->base,
+            "access at offset 0x%03x while %s", offset, fabric_unreachable);
     require(c, !c->part->kind->needs_core || power_core_is_on(c->part->core) ||
             !c->part->kind->needs_core(offset),
             "access at offset 0x%03x while its core is powered down", offset);
-    counters.register_accesses += size / 4;
-    bus_cycles += size / 4 * ACCESS_CYCLES;
-    fabric_catch_up();
+    fabric_count_access(size);
 }
 
 static uint64_t component_read(void *opaque, hwaddr offset, unsigned size)
@@ -318,15 +323,18 @@ void fabric_create(const Part *parts)
         c->part = part;
         c->part_number = part->part_number ?: part->kind->part_number;
         c->devtype = part->kind->devtype;
+        c->devarch = part->kind->devarch;
         c->authstatus = part->kind->authstatus;
-        c->locked = !part->kind->primecell;
+        c->locked = part->base && !part->kind->primecell;
         c->claim = has_fault(part, "claimed");
         c->unclocked = has_fault(part, "clock-off");
         c->dead_link = has_fault(part, "dead-link");
         memory_region_init_io(&c->registers, NULL, &component_ops, c,
                               part->name, 0x1000);
-        memory_region_add_subregion(get_system_memory(), part->base,
-                                    &c->registers);
+        if (part->base) {
+            memory_region_add_subregion(get_system_memory(), part->base,
+                                        &c->registers);
+        }
         if (part->kind->init) {
             part->kind->init(c);
         }

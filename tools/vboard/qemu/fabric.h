@@ -28,7 +28,7 @@ struct Component {
     const Part *part;
     MemoryRegion registers;
     Port inputs[COMPONENT_MAX_INPUTS], outputs[PART_MAX_OUTPUTS];
-    uint32_t part_number, devtype, authstatus;  /* init may change these */
+    uint32_t part_number, devtype, devarch, authstatus; /* init may change */
     uint32_t claim;
     uint32_t trigger_levels;    /* of its outputs */
     bool locked;
@@ -73,7 +73,7 @@ struct ComponentKind {
 
 extern const ComponentKind etb_kind, etm_kind, funnel_kind, replicator_kind,
     stm_kind, tmc_kind, tpiu_kind, tsgen_kind;
-extern const ComponentKind cpu_debug_kind, cpu_pmu_kind;
+extern const ComponentKind cpu_debug_kind, cpu_pmu_kind, trbe_kind;
 
 typedef struct FabricOptions {
     uint32_t link_rate;         /* MB/s, shared by the running sources */
@@ -93,6 +93,9 @@ Component *fabric_find(const char *name);
 
 /* What belongs to @core loses its state, and with @all so does the rest. */
 void fabric_power_down(unsigned core, bool all);
+
+/* Begins an access of @size bytes that does not come over the bus. */
+void fabric_count_access(unsigned size);
 
 /* Brings every source up to date. */
 void fabric_catch_up(void);

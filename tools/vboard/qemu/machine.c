@@ -28,7 +28,6 @@
 #include "smmu.h"
 
 #define SPIS 192
-#define TIMER_HZ 100000000
 
 typedef struct BoardClass {
     MachineClass parent;
@@ -42,6 +41,15 @@ static struct {
 } banks[2];
 
 static const char *bare_metal_file;
+static bool with_el2;
+static uint32_t midr;           /* if not the core type's */
+static DeviceState *interrupt_controller;
+
+qemu_irq board_ppi(unsigned core, unsigned ppi)
+{
+    return qdev_get_gpio_in(interrupt_controller,
+                            SPIS + core * GIC_INTERNAL + GIC_NR_SGIS + ppi);
+}
 
 void *board_ram(hwaddr address)
 {
@@ -95,8 +103,9 @@ static void create_core(const Board *board, unsigned n)
     object_property_set_int(cpu, "mp-affinity", board->cores[n].affinity,
                             &error_abort);
     object_property_set_int(cpu, "cntfrq", TIMER_HZ, &error_abort);
-    object_property_set_bool(cpu, "has_el2", false, &error_abort);
+    object_property_set_bool(cpu, "has_el2", with_el2, &error_abort);
     object_property_set_bool(cpu, "has_el3", false, &error_abort);
+    ARM_CPU(cpu)->midr = midr ?: ARM_CPU(cpu)->midr;
     qdev_realize(DEVICE(cpu), NULL, &error_fatal);
     probe_attach(ARM_CPU(cpu));
     service_attach(ARM_CPU(cpu));
@@ -121,11 +130,14 @@ static DeviceState *create_gic(const Board *board, unsigned cores)
             qdev_get_gpio_in(gic, private + ARCH_TIMER_NS_EL1_IRQ));
         qdev_connect_gpio_out(cpu, GTIMER_VIRT,
             qdev_get_gpio_in(gic, private + ARCH_TIMER_VIRT_IRQ));
+        qdev_connect_gpio_out(cpu, GTIMER_HYP,
+            qdev_get_gpio_in(gic, private + ARCH_TIMER_NS_EL2_IRQ));
         qdev_connect_gpio_out_named(cpu, "pmu-interrupt", 0,
             qdev_get_gpio_in(gic, board->cores[n].pmu_spi));
         sysbus_connect_irq(bus, n, qdev_get_gpio_in(cpu, ARM_CPU_IRQ));
         sysbus_connect_irq(bus, cores + n, qdev_get_gpio_in(cpu, ARM_CPU_FIQ));
     }
+    interrupt_controller = gic;
     return gic;
 }
 
@@ -217,6 +229,11 @@ static void set_bare_metal(Object *machine, const char *value, Error **errp)
     bare_metal_file = g_strdup(value);
 }
 
+static void set_el2(Object *machine, bool value, Error **errp)
+{
+    with_el2 = value;
+}
+
 static void set_faults(Object *machine, const char *value, Error **errp)
 {
     faults_set(value);
@@ -244,6 +261,9 @@ static void board_class_init(ObjectClass *class, void *data)
                                    set_start_timestamps);
     object_class_property_add_str(class, "trace-port", NULL, set_trace_port);
     object_class_property_add_str(class, "bare-metal", NULL, set_bare_metal);
+    object_class_property_add_bool(class, "el2", NULL, set_el2);
+    object_class_property_add_uint32_ptr(class, "midr", &midr,
+                                         OBJ_PROP_FLAG_READWRITE);
     object_class_property_add_str(class, "faults", NULL, set_faults);
 }
 

@@ -20,6 +20,7 @@
 #include "hooks.h"
 #include "power.h"
 #include "probe.h"
+#include "self-hosted.h"
 
 #define PSCI_CPU_OFF 0x84000002
 #define PSCI_FEATURES 0x8400000a
@@ -67,6 +68,7 @@ static void power_down(ARMCPU *cpu, bool fabric_too)
     QEMU_LOCK_GUARD(&fabric_lock);
     fabric_catch_up();
     fabric_power_down(core, fabric_too);
+    self_hosted_power_down(core);
     counters.power_downs++;
     off[core] = true;
 }

@@ -18,6 +18,7 @@
 #include "hooks.h"
 #include "power.h"
 #include "probe.h"
+#include "self-hosted.h"
 
 #define HELPER_H "hw/arm/vboard/probe-helper.h"
 #include "exec/helper-proto.h.inc"
@@ -28,6 +29,8 @@
 /* env->probe_waypoint. A conditional branch is noted as RUN_NOT_TAKEN. */
 FIELD(WAYPOINT, END, 0, 8)
 FIELD(WAYPOINT, OFFSET, 8, 24)
+
+#define TSB_CSYNC 0xd503225f
 
 enum {
     TYPE_CALL = 0x2,
@@ -91,6 +94,9 @@ void probe_gen_a64(uint32_t insn, unsigned offset)
 {
     RunEnd end = a64_waypoint(insn);
 
+    if (insn == TSB_CSYNC) {
+        gen_helper_probe_barrier(tcg_env);
+    }
     if (end) {
         uint32_t waypoint = FIELD_DP32(end, WAYPOINT, OFFSET, offset);
 
@@ -134,6 +140,22 @@ static void hand_over(CoreProbe *p)
     p->consume(p->unit);
 }
 
+void HELPER(probe_barrier)(CPUARMState *env)
+{
+    CoreProbe *p = env->probe;
+
+    if (p->flush && qatomic_read(&p->recording)) {
+        QEMU_LOCK_GUARD(&fabric_lock);
+        p->consume(p->unit);
+        p->flush(p->unit);
+    }
+}
+
+static inline bool events_reach_unit(CPUARMState *env)
+{
+    return env->probe->ignores_export || probe_exports_events(env_archcpu(env));
+}
+
 static inline void enqueue(CoreProbe *p, const Run *run)
 {
     p->queue[p->head % PROBE_QUEUE] = *run;
@@ -146,11 +168,11 @@ static inline void enqueue(CoreProbe *p, const Run *run)
 static void raise_events(CPUARMState *env, uint64_t address, uint32_t events)
 {
     CoreProbe *p = env->probe;
-    bool recording = qatomic_read(&p->recording);
+    bool recording = qatomic_read(&p->recording) && !p->prohibited;
 
     events_count(p - probes, events, p->el, recording);
     if (recording && events & qatomic_read(&p->wanted_events) &&
-        probe_exports_events(env_archcpu(env))) {
+        events_reach_unit(env)) {
         enqueue(p, &(Run) { address, events, .end = RUN_EVENTS });
     }
 }
@@ -171,10 +193,11 @@ static inline void end_run(CPUARMState *env, uint32_t count, RunEnd end,
 {
     CoreProbe *p = env->probe;
     bool recording = qatomic_read(&p->recording);
+    bool traced = recording && !p->prohibited;
 
-    if (unlikely(recording != p->tally->traced ||
+    if (unlikely(traced != p->tally->traced ||
                  qatomic_read(&p->tally->review))) {
-        tally_review(p->tally, recording, p->el, p->context_id,
+        tally_review(p->tally, traced, p->el, p->context_id | p->vmid,
                      env->daif & PSTATE_I);
     }
     p->tally->count.all += count;
@@ -185,28 +208,31 @@ static inline void end_run(CPUARMState *env, uint32_t count, RunEnd end,
     if (recording) {
         enqueue(p, &(Run) {
             .start = p->start, .next = env->pc, .count = count,
-            .context_id = p->context_id, .el = p->el,
-            .end = end, .exception = exception,
-            .exported = probe_exports_events(env_archcpu(env)),
+            .context_id = p->context_id, .vmid = p->vmid, .el = p->el,
+            .end = end, .exception = exception, .prohibited = p->prohibited,
+            .exported = events_reach_unit(env),
         });
     }
     p->start = env->pc;
 }
 
-/* A new context ID counts from the next context synchronisation. */
+/* A new context ID or TRFCR counts from the next context synchronisation. */
 static void synchronise(CPUARMState *env)
 {
     CoreProbe *p = env->probe;
     uint32_t context_id = env->cp15.contextidr_el[1];
+    uint32_t vmid = env->cp15.contextidr_el[2];
     unsigned el = arm_current_el(env);
 
-    if (el != p->el || context_id != p->context_id) {
+    p->prohibited = self_hosted_prohibits(env);
+    if (el != p->el || context_id != p->context_id || vmid != p->vmid) {
         /* This gives each change of context an exact time. */
         if (qatomic_read(&p->recording)) {
             hand_over(p);
         }
         p->el = el;
         p->context_id = context_id;
+        p->vmid = vmid;
         qatomic_set(&p->tally->review, true);
     }
 }

@@ -30,10 +30,11 @@ typedef struct Run {
     uint64_t start;
     uint64_t next;              /* for an exception, where it returns to */
     uint32_t count;
-    uint32_t context_id;
+    uint32_t context_id, vmid;
     uint8_t el;
     uint8_t end;
     uint8_t exception;          /* its type, as ETMv4 numbers them */
+    bool prohibited;            /* by TRFCR */
     bool exported;              /* the PMU exports its events */
 } Run;
 
@@ -43,17 +44,20 @@ typedef struct Run {
  */
 typedef struct CoreProbe {
     uint64_t start, block;      /* of the current run and translation block */
-    uint32_t context_id;
+    uint32_t context_id, vmid;
     uint8_t el;
+    bool prohibited;
     Tally *tally;
 
     bool recording;
     uint32_t wanted_events;
+    bool ignores_export;        /* events come whatever PMCR_EL0.X says */
     unsigned head, tail;
     Run queue[PROBE_QUEUE];
 
     /* Must empty the queue. */
     void (*consume)(void *unit);
+    void (*flush)(void *unit);  /* for TSB CSYNC; may be NULL */
     void *unit;
 } CoreProbe;
 

@@ -234,13 +234,13 @@ static void tmc_trigger(Component *c, unsigned line)
 
 static void settle(Tmc *t)
 {
-    if (handshake_busy(&t->handshake)) {
+    if (handshake_busy(&t->handshake) ||
+        has_fault(t->component.part, "never-stops")) {
         return;
     }
     if (t->state == DISABLING) {
         t->state = DISABLED;
     } else if (t->state == STOPPING &&
-               !has_fault(t->component.part, "never-stops") &&
                (t->mode != MODE_SOFTWARE_FIFO || !t->level)) {
         t->state = STOPPED;
     }
