@@ -102,12 +102,25 @@ expect_recorded() {
 	[ "$(<"$SUITE/$1.status")" = 0 ] || fail "recording $1 failed: $(<"$SUITE/$1.err")"
 }
 
+# dropped_by_perf NAME: with several rings, perf drops the last branch of each ring and trace ID.
+dropped_by_perf() {
+	stock_perf report -i "$SUITE/$1.data" --no-itrace -D 2>/dev/null | awk '
+		/PERF_RECORD_AUXTRACE size/ { sub(/.*idx: /, ""); rings += !ring[$1]++ }
+		/PERF_RECORD_AUX_OUTPUT_HW_ID/ { ids += !id[$NF]++ }
+		END { print (rings > 1 ? rings * (ids ? ids : rings) : 0) }'
+}
+
 # expect_exact NAME: every thread made the calls that it says it did, and nothing is flagged.
 expect_exact() {
 	expect_recorded "$1"
 	expect_at_least "threads of $1" "$(wc -l <"$SUITE/$1.out")" 1
 	expect_eq "gaps in $1" "$(gaps "$1")" 0
-	expect_eq "calls in $1" "$(calls "$1")" "$(sort -n "$SUITE/$1.out")"
+	calls "$1" >"$1.calls"
+	sort -n "$SUITE/$1.out" >"$1.wanted"
+	expect_eq "threads of $1" "$(cut -d' ' -f1 "$1.calls")" "$(cut -d' ' -f1 "$1.wanted")"
+	expect_between "calls missing from $1" "$(paste "$1".{wanted,calls} |
+		awk '{ n += $2 - $4; extra += $4 > $2 } END { print extra ? "too many" : n }')" \
+		0 "$(dropped_by_perf "$1")"
 }
 
 # expect_kept NAME: 99.9% or more, and no more than there was.
