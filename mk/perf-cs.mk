@@ -12,7 +12,7 @@ perf_cs_make = mkdir -p $(BUILD)/obj && flock $(BUILD)/obj/$(1).lock \
 	$(BUILDROOT) $(addprefix --with ,perf-cs $(2)) env MAKEFLAGS= \
 	make -s -j$$(nproc) -C tools/perf-cs O=$(abspath $(BUILD))/obj/$(1)
 
-.PHONY: perf-cs perf-cs-arm64 install-perf-cs lint-perf-cs bench-perf-cs fuzz
+.PHONY: perf-cs perf-cs-arm64 lint-perf-cs bench-perf-cs fuzz
 
 ## make perf-cs   build build/perf-cs; perf-cs-arm64 builds build/arm64/perf-cs
 perf-cs: $(BUILD)/perf-cs
@@ -29,14 +29,6 @@ $(BUILD)/arm64/perf-cs: $(PERF_CS_FILES)
 		CC="aarch64-linux-gnu-gcc --sysroot=$$root" \
 		LDFLAGS="-static -s -L$$root/usr/lib/gcc/aarch64-linux-gnu/14"
 	@touch $@
-
-## make install-perf-cs   install it below PREFIX, with man pages and completion
-PREFIX ?= /usr/local
-install-perf-cs: $(BUILD)/perf-cs
-	install -D $< $(DESTDIR)$(PREFIX)/bin/perf-cs
-	install -d $(addprefix $(DESTDIR)$(PREFIX)/share/,man/man1 bash-completion/completions)
-	$< help --man $(DESTDIR)$(PREFIX)/share/man/man1
-	$< help --completion >$(DESTDIR)$(PREFIX)/share/bash-completion/completions/perf-cs
 
 lint-perf-cs:
 	@$(call perf_cs_make,perf-cs-lint,perf-cs-lint) lint
