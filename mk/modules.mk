@@ -11,5 +11,6 @@ modules:
 	@test -f "$(KDIR)/Makefile" || { \
 		echo "no kernel headers in $(KDIR): install them, or set KDIR" >&2; exit 1; }
 	@mkdir -p $(MODULES_DIR)
+	@find $(MODULES_DIR) -xtype l -delete
 	@cp -rsf $(addprefix $(CURDIR)/,Kbuild drivers include) $(MODULES_DIR)
 	$(MAKE) -C $(KDIR) M=$(abspath $(MODULES_DIR)) $(MODULES)
