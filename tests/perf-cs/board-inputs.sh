@@ -4,7 +4,7 @@
 
 test_counts_equal_the_workloads_own() {
 	local name
-	for name in {own,mainline}/{thread,capture} own/{system,saved,kernel}; do
+	for name in {own,mainline}/{thread,capture} own/{system,saved,kernel} {6.1,7.3}/packed; do
 		expect_own_counts "$name"
 	done
 }
@@ -120,6 +120,32 @@ test_the_kernel_is_decoded_as_patched() {
 	expect_match stderr 'no code for \[kernel\].*--kcore'
 }
 
+# This vmlinux is the copy of the kernel's text, linked elsewhere as if by KASLR.
+test_vmlinux_is_placed_checked_and_doubted() {
+	local kernel=$SUITE/own/kernel.data id name offset
+	local -A at
+	id=$(tool perf buildid-list -f -i "$kernel/data" | sed -n 's/ \[kernel.kallsyms\]//p')
+	for name in _text _stext __arm64_sys_tgkill; do
+		at[$name]=0x$(sed -n "s/ . $name$//p" "$kernel/kcore_dir/kallsyms")
+	done
+	read -r _ offset _ < <(tool readelf -lW "$kernel/kcore_dir/kcore" | grep "LOAD.* ${at[_stext]}")
+	cat >vmlinux.s <<-END
+		.set _text, _stext - $((at[_stext] - at[_text]))
+		.set tgkill, _stext + $((at[__arm64_sys_tgkill] - at[_stext]))
+		.set after, tgkill + 4
+		_stext: .incbin "$kernel/kcore_dir/kcore", $offset
+	END
+	tool aarch64-linux-gnu-gcc -nostdlib -static -o vmlinux vmlinux.s \
+		-Wl,-e,0,-Ttext-segment=0xffff800000000000,--build-id="0x$id"
+	expect_status 0 perf-cs report --json -i "$kernel/data" --sysroot "$SUITE/guest" \
+		--sysroot "$SUITE/own" --vmlinux vmlinux
+	expect_eq calls "$(calls stdout tgkill)" 2
+	expect_match stderr 'vmlinux may not be the code that ran: the kernel patches itself'
+	expect_status 0 perf-cs report -i "$kernel/data" --sysroot "$SUITE/guest" \
+		--vmlinux "$SUITE/own/alpha"
+	expect_match stderr 'no code for \[kernel\].* has changed since the recording'
+}
+
 # One branch in the copy of the kernel becomes a NOP, as a static key would make it.
 test_a_kernel_that_differs_is_never_silent() {
 	cp -r "$SUITE/own/kernel.data" .
@@ -145,10 +171,13 @@ test_missing_and_changed_binaries_are_named() {
 }
 
 test_a_changed_binary_without_a_build_id_contradicts_the_trace() {
+	local decoder
 	cp "$SUITE/own/alpha" lines-fixed
-	expect_status 1 perf-cs report --strict -i "$SUITE/own/piped.data" --sysroot "$SUITE/guest" \
-		--sysroot .
-	expect_match stderr 'the trace contradicts the code of /share/lines-fixed'
+	for decoder in fast opencsd; do
+		expect_status 1 perf-cs report --strict -i "$SUITE/own/piped.data" \
+			--sysroot "$SUITE/guest" --sysroot . --decoder "$decoder"
+		expect_match stderr 'the trace contradicts the code of /share/lines-fixed'
+	done
 }
 
 test_saved_code_travels_with_the_recording() {
@@ -182,6 +211,10 @@ test_a_cut_or_damaged_file_gives_the_rest() {
 		--sysroot "$SUITE/own"
 	expect_match stderr 'gap where|damaged at offset|cost [0-9]+ branches'
 	expect_at_least instructions "$(json .instructions stdout)" $((whole * 3 / 4))
+	# After the gap, main gets its callers back.
+	perf-cs timeline -i damaged.data --sysroot "$SUITE/guest" --sysroot "$SUITE/own" -o f.folded
+	expect_match f.folded '^_start;.*;main;marker_main [0-9]{4}'
+	expect_no_match f.folded '^main;'
 }
 
 test_random_damage_never_crashes() {

@@ -51,6 +51,12 @@ static u8 kind_of(const ocsd_generic_trace_elem *element)
 	}
 }
 
+/* An IT block can make any Thumb branch conditional, and a jump may be to the next instruction. */
+static bool cannot_fall_through(const struct block *block)
+{
+	return block->kind > BLOCK_JUMP && !block->conditional && block->isa != ISA_T32;
+}
+
 static void add_range(struct opencsd *decoder, const ocsd_generic_trace_elem *element)
 {
 	const struct view *view = locator_find(decoder->locator, element->st_addr);
@@ -71,6 +77,12 @@ static void add_range(struct opencsd *decoder, const ocsd_generic_trace_elem *el
 	block.conditional &= block.kind != BLOCK_PLAIN;
 	locator_tell_bias(decoder->locator, flow);
 	vec_push(&flow->ranges, block_exactly(&block) | element->last_instr_exec);
+	if (!element->last_instr_exec && cannot_fall_through(&block)) {
+		struct event *event = flow_add(flow, EVENT_MISMATCH);
+
+		event->image = block.image;
+		event->address = block_last(&block);
+	}
 	decoder->told_gap = false;
 }
 

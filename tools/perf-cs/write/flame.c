@@ -1,12 +1,12 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* A tree of stacks as folded lines, or drawn as a flame graph in SVG. */
+/* A tree of stacks as folded lines, or drawn as a flame graph in SVG, with the root on top. */
 #include <zlib.h>
 
 #include "analysis/profile.h"
 
 #define WIDTH		1200
 #define MARGIN		10
-#define HEADING		54
+#define HEADING		50
 #define ROW		17
 #define CHARACTER	7.3
 #define THINNEST	0.05
@@ -31,7 +31,7 @@ void write_folded(const struct profile *profile, FILE *out)
 	}
 }
 
-/* A click on a box stretches it to the full width; one on the bottom box goes back. */
+/* A click on a box stretches it to the full width; one on the top box goes back. */
 static const char zoom_script[] =
 	"const boxes = [...document.querySelectorAll('g')];\n"
 	"for (const box of boxes) box.onclick = () => {\n"
@@ -83,14 +83,14 @@ static void put_colour(struct function *function, FILE *out)
 		fprintf(out, "#f5%02x%02x", 130 + hash % 90, 70 + hash / 128 % 40);
 }
 
-static void put_box(const struct box *box, u64 all, u32 rows, FILE *out)
+static void put_box(const struct box *box, u64 all, FILE *out)
 {
 	const struct node *node = box->node;
 	const char *name = node->function ? function_name(node->function) : "all";
 	double scale = (WIDTH - 2.0 * MARGIN) / all;
 	double x = MARGIN + box->from * scale, width = node->total * scale;
 	size_t room = MAX(width - 6, 0) / CHARACTER;
-	u32 y = HEADING + (rows - 1 - box->depth) * ROW;
+	u32 y = HEADING + box->depth * ROW;
 
 	fprintf(out, "<g data-from=\"%" PRIu64 "\" data-size=\"%" PRIu64 "\"><title>", box->from,
 		node->total);
@@ -152,7 +152,7 @@ void write_flame_graph(const struct profile *profile, const char *title, FILE *o
 		"Width is instructions executed. Point at a box for its counts; click it to zoom.");
 	for (size_t i = 0; i < profile->nodes.count; i++)
 		if (is_visible(boxes[i].node, profile->instructions))
-			put_box(&boxes[i], profile->instructions, rows, out);
+			put_box(&boxes[i], profile->instructions, out);
 	fprintf(out, "<script><![CDATA[\nconst FULL = %d, MARGIN = %d, CHARACTER = %g;\n%s]]></script>\n",
 		WIDTH - 2 * MARGIN, MARGIN, CHARACTER, zoom_script);
 	fputs("</svg>\n", out);
