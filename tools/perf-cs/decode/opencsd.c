@@ -1,8 +1,13 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include <opencsd/c_api/opencsd_c_api.h>
 
+#include "decode/guard.h"
 #include "decode/messages.h"
 #include "decode/opencsd.h"
+
+/* After a fault, decoding goes on with the next slice. Each fault leaks a decoder. */
+#define SLICE		256
+#define MAX_FAULTS	1000
 
 struct opencsd {
 	dcd_tree_handle_t tree;
@@ -10,7 +15,7 @@ struct opencsd {
 	struct locator *locator;
 	struct flow *flow;
 	struct joiner *joiner;	/* for an STM */
-	u32 index;
+	u32 index, faults;
 	bool started, told_gap;
 };
 
@@ -22,14 +27,15 @@ static u32 read_code(const void *context, ocsd_vaddr_t address, ocsd_mem_space_a
 	const struct view *view;
 	const u8 *code;
 
+	guard_suspend(true);
 	if (!locator->has_context || locator->world != world)
 		locator_set_context(locator, locator->level, world, decoder->flow);
 	view = locator_find(locator, address);
 	code = view->segment ? image_bytes(view->image, address - view->bias, size) : NULL;
-	if (!code)
-		return 0;
-	memcpy(out, code, size);
-	return size;
+	if (code)
+		memcpy(out, code, size);
+	guard_suspend(false);
+	return code ? size : 0;
 }
 
 static u8 kind_of(const ocsd_generic_trace_elem *element)
@@ -117,6 +123,7 @@ static ocsd_datapath_resp_t take_element(const void *context, ocsd_trc_index_t i
 	struct opencsd *decoder = (struct opencsd *)context;
 	struct flow *flow = decoder->flow;
 
+	guard_suspend(true);
 	switch (element->elem_type) {
 	case OCSD_GEN_TRC_ELEM_INSTR_RANGE:
 		add_range(decoder, element);
@@ -165,6 +172,7 @@ static ocsd_datapath_resp_t take_element(const void *context, ocsd_trc_index_t i
 	default:
 		break;
 	}
+	guard_suspend(false);
 	return OCSD_RESP_CONT;
 }
 
@@ -197,21 +205,29 @@ static ocsd_err_t add_decoder(dcd_tree_handle_t tree, const struct unit *unit)
 				      &id);
 }
 
-struct opencsd *opencsd_new(const struct unit *unit, struct locator *locator)
+static ocsd_err_t plant_tree(struct opencsd *decoder)
 {
-	struct opencsd *decoder = xmalloc(sizeof(*decoder));
 	dcd_tree_handle_t tree = ocsd_create_dcd_tree(OCSD_TRC_SRC_SINGLE, 0);
-	ocsd_err_t error = tree ? add_decoder(tree, unit) : OCSD_ERR_MEM;
-	char reason[256];
+	ocsd_err_t error = tree ? add_decoder(tree, decoder->unit) : OCSD_ERR_MEM;
 
-	*decoder = (struct opencsd){ tree, unit, locator };
-	if (unit->protocol == PROTOCOL_STM)
-		decoder->joiner = joiner_new();
+	decoder->tree = tree;
 	error = error ?: ocsd_dt_set_gen_elem_outfn(tree, take_element, decoder);
 	error = error ?: ocsd_dt_add_callback_mem_acc(tree, 0, UINT64_MAX, OCSD_MEM_SPACE_ANY,
 						      read_code, decoder);
 	/* Its cache would outlive a change of mappings. */
-	error = error ?: ocsd_dt_set_mem_acc_cacheing(tree, false, 0, 0);
+	return error ?: ocsd_dt_set_mem_acc_cacheing(tree, false, 0, 0);
+}
+
+struct opencsd *opencsd_new(const struct unit *unit, struct locator *locator)
+{
+	struct opencsd *decoder = xmalloc(sizeof(*decoder));
+	ocsd_err_t error;
+	char reason[256];
+
+	*decoder = (struct opencsd){ .unit = unit, .locator = locator };
+	if (unit->protocol == PROTOCOL_STM)
+		decoder->joiner = joiner_new();
+	error = plant_tree(decoder);
 	if (!error)
 		return decoder;
 	ocsd_err_str(error, reason, sizeof(reason));
@@ -220,9 +236,43 @@ struct opencsd *opencsd_new(const struct unit *unit, struct locator *locator)
 	return NULL;
 }
 
-static ocsd_datapath_resp_t operate(struct opencsd *decoder, ocsd_datapath_op_t operation)
+struct request {
+	const struct opencsd *decoder;
+	ocsd_datapath_op_t operation;
+	const u8 *bytes;
+	u32 size, used;
+	ocsd_datapath_resp_t answer;
+};
+
+static void send_request(void *argument)
 {
-	return ocsd_dt_process_data(decoder->tree, operation, decoder->index, 0, NULL, NULL);
+	struct request *r = argument;
+
+	r->answer = ocsd_dt_process_data(r->decoder->tree, r->operation, r->decoder->index, r->size,
+					 r->bytes, &r->used);
+}
+
+/* Returns how many of the bytes are done with. */
+static size_t operate(struct opencsd *decoder, ocsd_datapath_op_t operation, const u8 *bytes,
+		      size_t size)
+{
+	struct request request = { decoder, operation, bytes, size };
+
+	if (!decoder->tree)
+		return size;
+	if (!guarded(send_request, &request)) {
+		add_gap(decoder, GAP_BAD_PACKET);
+		if (++decoder->faults == MAX_FAULTS || plant_tree(decoder)) {
+			warn("trace ID %#x is too damaged to decode further", decoder->unit->trace_id);
+			decoder->tree = NULL;
+		}
+		return size;
+	}
+	if (size && (OCSD_DATA_RESP_IS_FATAL(request.answer) || !request.used)) {
+		add_gap(decoder, GAP_BAD_PACKET);
+		guarded(send_request, &(struct request){ decoder, OCSD_OP_RESET });
+	}
+	return MIN(MAX(request.used, 1), size);
 }
 
 void opencsd_feed(struct opencsd *decoder, const u8 *bytes, size_t size, struct flow *flow)
@@ -235,16 +285,9 @@ void opencsd_feed(struct opencsd *decoder, const u8 *bytes, size_t size, struct 
 		add_gap(decoder, GAP_NO_SYNC);
 	decoder->started |= !!size;
 	while (size) {
-		u32 used = 0;
-		ocsd_datapath_resp_t answer = ocsd_dt_process_data(decoder->tree, OCSD_OP_DATA,
-								   decoder->index, size, bytes,
-								   &used);
+		size_t used = operate(decoder, OCSD_OP_DATA, bytes,
+				      MIN(size, SLICE - decoder->index % SLICE));
 
-		if (OCSD_DATA_RESP_IS_FATAL(answer) || !used) {
-			add_gap(decoder, GAP_BAD_PACKET);
-			operate(decoder, OCSD_OP_RESET);
-		}
-		used = MIN(MAX(used, 1), size);
 		decoder->index += used;
 		bytes += used;
 		size -= used;
@@ -259,10 +302,10 @@ void opencsd_finish(struct opencsd *decoder, struct flow *flow)
 	decoder->told_gap = true;
 	if (decoder->joiner)
 		joiner_begin(decoder->joiner, flow);
-	operate(decoder, OCSD_OP_EOT);
+	operate(decoder, OCSD_OP_EOT, NULL, 0);
 	if (decoder->joiner)
 		joiner_break(decoder->joiner);
-	operate(decoder, OCSD_OP_RESET);
+	operate(decoder, OCSD_OP_RESET, NULL, 0);
 	decoder->told_gap = true;
 }
 
