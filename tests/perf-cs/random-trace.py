@@ -225,10 +225,11 @@ def main():
     units = {0x10 + 2 * cpu: Unit() for cpu in range(rng.randint(1, 3))}
     dumps = [("a64.bin", A64[0]), ("a64-high.bin", A64[1]), ("a32.bin", A32)]
     code = b"".join(struct.pack("<I", word) for word, _, _ in CODE)
+    streams = {i: unit.walk() for i, unit in units.items()}
     files = {
         "a64.bin": code, "a64-high.bin": code,
         "a32.bin": struct.pack("<2I", 0xe1a00000, 0xeafffffd),
-        "trace.bin": frames({i: unit.walk() for i, unit in units.items()}),
+        "etm16.bin": bytes(streams[16]), "trace.bin": frames(streams),
         "cpu.ini": "[device]\nname=cpu\nclass=core\ntype=ARM-AA64\n" + "".join(
             f"[dump{i}]\nfile={name}\naddress={address:#x}\n"
             for i, (name, address) in enumerate(dumps)),

@@ -133,17 +133,20 @@ static void try_named_by_user(struct search *search)
 	}
 }
 
-static void try_by_build_id(struct search *search)
+static void try_elsewhere(struct search *search)
 {
 	const struct image *image = search->image;
 	const char *id = search->build_id;
 	const char *kind = strcmp(image->path, "[vdso]") ? "elf" : "vdso";
 	char *recording = xstrdup(image->recording), *beside = dirname(recording);
 
-	try(search, in_perf_cache(getenv("HOME"), id, kind));
-	try(search, in_perf_cache(beside, id, kind));
-	try(search, xasprintf("%s/%s", beside, lbasename(image->path)));
-	try(search, ask_debuginfod(search, "executable"));
+	if (*id) {
+		try(search, in_perf_cache(getenv("HOME"), id, kind));
+		try(search, in_perf_cache(beside, id, kind));
+	}
+	try(search, xasprintf("%s/%s", beside, file_name(image)));
+	if (*id)
+		try(search, ask_debuginfod(search, "executable"));
 	free(recording);
 }
 
@@ -190,13 +193,15 @@ bool image_is_named(const struct image *image)
 void locate_code(struct image *image)
 {
 	struct search search = { image, image->build_id };
+	bool named, saved;
 
 	try_named_by_user(&search);
+	named = search.elf;
 	try(&search, saved_code_path(image));
+	saved = search.elf && !named;
 	if (*image->path == '/')
 		try(&search, xstrdup(image->path));
-	if (*image->build_id)
-		try_by_build_id(&search);
+	try_elsewhere(&search);
 
 	if (!search.elf) {
 		image->problem = xasprintf("%s; %s", search.rejected ?: "the file was not found",
@@ -205,7 +210,8 @@ void locate_code(struct image *image)
 		place_kernel(image, search.elf, search.file);
 	} else {
 		image_use_elf(image, search.elf, search.file);
-		if (!*image->build_id)
+		/* Newer perf gives the vDSO no build ID, and "perf-cs record" saves the true one. */
+		if (!*image->build_id && !(saved && *image->path == '['))
 			image->caveat = "the recording has no build ID to check it against";
 	}
 	free(search.rejected);

@@ -122,6 +122,7 @@ void ini_load(struct ini *ini, const char *directory, const char *name)
 	text = plain_text(bytes, size);
 	munmap(bytes, size);
 	ini_allow_multiline = false;
+	ini_inline_comment_prefixes = ";#";
 	ini_max_line = 4 * PATH_MAX;
 	line = ini_parse_string(text, add_entry, ini);
 	free(text);

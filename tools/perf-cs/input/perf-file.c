@@ -352,7 +352,7 @@ void read_perf_data(struct input *input, int fd, u64 size, const char *kcore_dir
 	if (!piped && got < sizeof(header))
 		die("%s is cut short at offset %zu, inside its header: copy it again", input->path,
 		    got);
-	file->reader = (struct perf_reader){ input, fd };
+	file->reader = (struct perf_reader){ input, fd, size };
 	file->path = input->path;
 	file->size = size;
 	file->stream = copy < 0 ? NULL : fdopen(copy, "r");

@@ -532,7 +532,7 @@ void trace_finish(struct perf_reader *reader, bool cut_short)
 		flag_gap(&assembly, GAP_MISSING, false);
 	last.bus = assembly.shared;
 	if (assembly.gap)
-		add_piece(&assembly, &last, 0, 0);
+		add_piece(&assembly, &last, reader->size, 0);
 	if (reader->lost_records)
 		find_unclaimed(reader);
 	if (reader->snapshot_mode)

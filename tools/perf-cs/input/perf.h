@@ -49,6 +49,7 @@ struct event_config {
 struct perf_reader {
 	struct input *input;
 	int fd;
+	u64 size;
 	bool snapshot_mode;
 	u32 pmu_type;
 	DECLARE_VEC(struct event_config) configs;

@@ -1,0 +1,54 @@
+# SPDX-License-Identifier: GPL-2.0-only
+"""Writes perf.data in forms that no perf at hand does, and small enough to fuzz."""
+import struct
+
+# TID, TIME, CPU and IDENTIFIER; sample_id_all; a PMU event in config.
+ATTR = struct.pack("<2I5Q", 9, 128, 1 << 33, 1, 0x10086, 0, 1 << 18).ljust(128, b"\0")
+EVENT_ID = struct.pack("<Q", 7)
+
+
+def record(kind, body, misc=2, time=None):
+    body = body.ljust(-(-len(body) // 8) * 8, b"\0")
+    if time is not None:
+        body += struct.pack("<2IQ2I", 1, 1, time, 0, 0) + EVENT_ID
+    return struct.pack("<I2H", kind, misc, 8 + len(body)) + body
+
+
+def info(version, registers, devarch=0):
+    """AUXTRACE_INFO for CPU 0, from TRCCONFIGR, TRCTRACEIDR and TRCIDR0 to 2."""
+    values = [*registers, 0, 0] + [devarch] * bool(devarch) + [1] * (version == 2)
+    words = [version, 9 << 32 | 1, 0, 0x1010101010101010 * (5 if devarch else 4), 0]
+    words += [len(values)] * bool(version) + values
+    return record(70, struct.pack(f"<2I{len(words)}Q", 3, 0, *words))
+
+
+def mapping(time, name, address, offset=0):
+    return record(10, struct.pack("<2I3Q24x2I", 1, 1, address, 4096, offset, 5, 2) + name + b"\0",
+                  time=time)
+
+
+def fork(time, pid, tid):
+    return record(7, struct.pack("<4IQ", pid, 1, tid, 1, time), time=time)
+
+
+def aux(time, start, size, flags):
+    return record(11, struct.pack("<3Q", start, size, flags), time=time)
+
+
+def chunk(start, trace):
+    padded = trace.ljust(-(-len(trace) // 8) * 8, b"\0")
+    return record(71, struct.pack("<3Q4I", len(padded), start, 0, 0, 1, 0, 0)) + padded
+
+
+def as_file(data):
+    start = 104 + 8 + 144
+    ids = record(0, struct.pack("<I24s", 1, b"\1" * 20) + b"/other\0")
+    return b"".join([
+        b"PERFILE2", struct.pack("<9Q24x", 104, 144, 112, 144, start, len(data), 0, 0, 4),
+        EVENT_ID, ATTR, struct.pack("<2Q", 104, 8), data,
+        struct.pack("<2Q", start + len(data) + 16, len(ids)), ids,
+    ])
+
+
+def as_pipe(data):
+    return b"PERFILE2" + struct.pack("<Q", 16) + record(64, ATTR + EVENT_ID) + data
