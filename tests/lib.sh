@@ -103,6 +103,7 @@ run_tests() {
 			report "${file%.test}: ${name#test_}" $? "$scratch/$name.log" || failed=1
 		else
 			report "${file%.test}: ${name#test_}" $ready "$SUITE.log" || failed=1
+			[ $failed = 0 ] || echo "setup failed, as above" >"$SUITE.log"
 		fi
 	done
 	if [ -n "${KEEP:-}" ]; then

@@ -14,7 +14,10 @@ try() {
 	local status=0
 	dmesg -C
 	vboard-stats --reset >/dev/null
+	# Reading the kernel's symbols is nine tenths of perf's start-up.
+	[[ $* = *--kcore* ]] || echo 2 >/proc/sys/kernel/kptr_restrict
 	"${as[@]}" "${@:2}" >"$1.out" 2>"$1.err" || status=$?
+	echo 0 >/proc/sys/kernel/kptr_restrict
 	vboard-stats >"$1.stats"
 	echo $status >"$1.status"
 	dmesg >"$1.dmesg"
