@@ -23,8 +23,8 @@
 			EACH_16(X, 0x300) EACH_256(X, 0x400) EACH_256(X, 0x600)		\
 			EACH_64(X, 0xf80) X(CS_DEVID)
 
-#define READ_CASE(offset)	case offset: return read_sysreg_s(SYSREG(offset));
-#define WRITE_CASE(offset)	case offset: write_sysreg_s(value, SYSREG(offset)); return;
+#define READ_CASE(offset)	case offset: value = read_sysreg_s(SYSREG(offset)); break;
+#define WRITE_CASE(offset)	case offset: write_sysreg_s(value, SYSREG(offset)); break;
 
 #else
 #define EACH_OFFSET(X)
@@ -32,20 +32,26 @@
 
 u64 cs_sysreg_read(unsigned int offset)
 {
+	u64 value = 0;
+
 	switch (offset) {
+	default:
+		WARN_ON_ONCE(true);
+		break;
 	EACH_OFFSET(READ_CASE)
 	}
-	WARN_ON_ONCE(true);
-	return 0;
+	return value;
 }
 EXPORT_SYMBOL_GPL(cs_sysreg_read);
 
 void cs_sysreg_write(unsigned int offset, u64 value)
 {
 	switch (offset) {
+	default:
+		WARN_ON_ONCE(true);
+		break;
 	EACH_OFFSET(WRITE_CASE)
 	}
-	WARN_ON_ONCE(true);
 }
 EXPORT_SYMBOL_GPL(cs_sysreg_write);
 

@@ -57,8 +57,9 @@ TERMS(DEFINE_TERM)
 /* The thread ID is in the context register of the level that the kernel runs at. */
 static ssize_t contextid_show(struct device *dev, struct device_attribute *attr, char *buf)
 {
-	return term_show(dev, &(is_kernel_in_hyp_mode() ? &term_contextid2 : &term_contextid1)->attr,
-			 buf);
+	struct term *term = is_kernel_in_hyp_mode() ? &term_contextid2 : &term_contextid1;
+
+	return term_show(dev, &term->attr, buf);
 }
 static DEVICE_ATTR_RO(contextid);
 

@@ -32,7 +32,7 @@ static unsigned int run_out(struct etm4_builder *b, const char *what)
 /* Pairs come from the bottom and single ones from the top, so that no pair is split. */
 static unsigned int take_two(struct etm4_builder *b, unsigned long *free, const char *what)
 {
-	unsigned long pairs = *free & *free >> 1 & EVEN_BITS;
+	unsigned long pairs = *free & (*free >> 1) & EVEN_BITS;
 
 	if (!pairs)
 		return run_out(b, what);

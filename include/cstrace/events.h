@@ -99,7 +99,8 @@ struct cs_mark {
 /* Returns NULL for an event that has only a number. */
 static inline const char *cs_event_name(unsigned int number)
 {
-#define CS_EVENT_NAME(name, number) [number] = #name,
+#define CS_EVENT_NAME(name, number)\
+	[number] = #name,
 	static const char * const names[] = { CS_PMU_EVENTS(CS_EVENT_NAME) };
 
 	return number < sizeof(names) / sizeof(*names) ? names[number] : NULL;

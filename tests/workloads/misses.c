@@ -13,7 +13,7 @@
 
 #define SEPARATE __attribute__((noipa))
 
-static char memory[LINES][LINE] __attribute__((aligned(4096)));
+static _Alignas(4096) char memory[LINES][LINE];
 
 static void load(const char *address)
 {
