@@ -57,7 +57,8 @@ static int prepare(struct device *dev)
 		take_down(true);
 	}
 	mutex_unlock(&cs_mutex);
-	return 0;
+	/* An idle parent stays suspended, or it would resume as active with its clock off. */
+	return 1;
 }
 
 static void wake(struct device *dev)
