@@ -27,7 +27,6 @@ make_share() {
 	oracle aarch64-linux-gnu-nm -S share/workload >share/symbols
 	cp "$HERE"/guest/* share
 	ln -s "$(vboard --print guest-root)/usr" usr
-	ln -s share/.debug .debug
 	ln -s share tmp
 }
 

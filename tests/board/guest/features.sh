@@ -10,8 +10,8 @@ cp workload /tmp
 record plain -e cs_etm//u --per-thread -- /tmp/workload 3000
 record options -e cs_etm/retstack,cycacc/u -- /tmp/workload 3000
 # Without context IDs, perf takes EL1 for a guest's kernel.
-record kernel -N -e cs_etm/contextid/ --per-thread --kcore -- /tmp/workload 1000
-record busy -N -a -e cs_etm/cycacc/ -- ./workload 200000 4
+record kernel -e cs_etm/contextid/ --per-thread --kcore -- /tmp/workload 1000
+record busy -a -e cs_etm/cycacc/ -- ./workload 50000 4
 record strobed -e cs_etm/autofdo,preset=3/u --per-thread -- ./workload 100000
 
 own_code

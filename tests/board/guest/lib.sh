@@ -8,10 +8,10 @@ DEVICES=/sys/bus/coresight/devices
 ETM=$DEVICES/etm3
 ETM_BASE=fef40000
 
-# record NAME PERF_OPTION... -- COMMAND...: the vDSO goes to .debug for the decoder.
+# record NAME PERF_OPTION... -- COMMAND...
 record() {
 	vboard-stats --reset >/dev/null
-	HOME=/share perf record -q --no-bpf-event -o "$1.data" "${@:2}" >"$1.out"
+	perf record -q -N --no-bpf-event -o "$1.data" "${@:2}" >"$1.out"
 	vboard-stats >"$1.json"
 }
 

@@ -28,18 +28,18 @@ relocate_headers() {
 }
 
 fetch_kernel() {
-	local version kbuild image
+	local version kbuild packages
 	[ ! -e "$kernel_root/release" ] || return 0
 	version=$(latest_release)
 	[ -n "$version" ] || die "Debian's $suite has no kernel $series any more"
 	kbuild=linux-kbuild-$version
-	image=("linux-image-$version-arm64")
+	packages=("linux-image-$version-arm64")
 	case $series in
 	6.1) kbuild=linux-kbuild-6.1 ;;
-	7.3) image=(linux-{base,binary,modules}-"$version"-arm64) ;;
+	7.3) packages=(linux-{base,binary,modules}-"$version"-arm64) ;;
 	esac
 	"$TOP/scripts/debian-root" --only "kernel-$series" "$suite" arm64 \
-		"${image[@]}" "linux-headers-$version"-{arm64,common} >/dev/null
+		"${packages[@]}" "linux-headers-$version"-{arm64,common} >/dev/null
 	"$TOP/scripts/debian-root" --only "kernel-$series" "$suite" \
 		"$(dpkg --print-architecture)" "$kbuild" >/dev/null
 	relocate_headers "$kernel_root/usr/src/linux-headers-$version-arm64"

@@ -1,9 +1,9 @@
 /*
  * Two boards whose trace units have system registers
  *
- * armv9 has an ETE and a TRBE in each core. armv8-sysreg has ETMv4.4 units, which
- * reach an ETR through a funnel. Neither is a real product: the rest of each is
- * the virtual Zynq UltraScale+.
+ * armv9 has an ETE and a TRBE in each core. armv8-sysreg has ETMv4.4 units,
+ * which reach an ETR through a funnel. Neither is a real product: the rest of
+ * each is the virtual Zynq UltraScale+.
  *
  * SPDX-License-Identifier: GPL-2.0-only
  */

@@ -27,7 +27,8 @@
 #define VALID 1
 #define DIRTY 2
 
-#define ALWAYS_COUNTED (EVENT(INST_RETIRED) | EVENT(EXC_TAKEN) | EVENT(EXC_RETURN))
+#define ALWAYS_COUNTED \
+    (EVENT(INST_RETIRED) | EVENT(EXC_TAKEN) | EVENT(EXC_RETURN))
 
 typedef struct Core {
     uint64_t counts[EVENT_LIMIT], traced[2][EVENT_LIMIT];
@@ -170,7 +171,10 @@ void events_reset_json(void)
 
 static void append_event(GString *json, const char *name, unsigned event)
 {
-    for (unsigned level = 0; level < 2 && event != EVENT_INST_RETIRED; level++) {
+    if (event == EVENT_INST_RETIRED) {
+        return;
+    }
+    for (unsigned level = 0; level < 2; level++) {
         g_string_append_printf(json, ",\n  \"%s_el%u\": %" PRIu64, name, level,
             traced_total(level, event) - traced_at_reset[level][event]);
     }

@@ -2,8 +2,8 @@
  * The cores' power, and the PSCI calls that switch it (Arm DEN 0022)
  *
  * A core that powers down loses its trace unit's and its PMU's state, whatever
- * TRCPDCR asks. A system suspend takes the fabric's state too. The generic timer
- * is always on.
+ * TRCPDCR asks. A system suspend takes the fabric's state too. The generic
+ * timer is always on.
  *
  * SPDX-License-Identifier: GPL-2.0-only
  */

@@ -275,9 +275,9 @@ uint64_t probe_instructions(ARMCPU *cpu)
 {
     CPUARMState *env = &cpu->env;
     uint64_t count = env->probe->tally->count.all;
+    RunEnd end = FIELD_EX32(env->probe_waypoint, WAYPOINT, END);
 
-    if (current_cpu == CPU(cpu) &&
-        FIELD_EX32(env->probe_waypoint, WAYPOINT, END) == RUN_EXCEPTION_RETURN) {
+    if (current_cpu == CPU(cpu) && end == RUN_EXCEPTION_RETURN) {
         count += (waypoint_address(env) + 4 - env->probe->start) / 4;
     }
     return count;

@@ -1,8 +1,8 @@
 /*
  * Keeps the shared directory alive across a system suspend
  *
- * Linux resets every virtio device when it resumes, but its 9P driver never sets
- * its queue up again. So a running 9P device ignores writes to its status.
+ * Linux resets every virtio device when it resumes, but its 9P driver never
+ * sets its queue up again. So a running 9P device ignores writes to its status.
  *
  * SPDX-License-Identifier: GPL-2.0-only
  */

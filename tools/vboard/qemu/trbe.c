@@ -189,8 +189,9 @@ static void write_register(CPUARMState *env, const ARMCPRegInfo *info,
     QEMU_LOCK_GUARD(&fabric_lock);
     fabric_count_access(4);
     was_enabled = is_enabled(t);
-    require(t, !was_enabled || info->opc2 == TRBSR || (info->opc2 == TRBLIMITR &&
-            (!(value & 1) || value == t->regs[TRBLIMITR])),
+    require(t, !was_enabled || info->opc2 == TRBSR ||
+            (info->opc2 == TRBLIMITR &&
+             (!(value & 1) || value == t->regs[TRBLIMITR])),
             "%s written while the buffer is enabled", info->name);
     t->regs[info->opc2] = info->opc2 == TRBBASER ? value & -PAGE : value;
     if (is_enabled(t) && !was_enabled) {
