@@ -87,10 +87,11 @@ counter() {
 }
 
 # instructions NAME: how many stock perf decodes, rounded down to 500 for each ring and CPU.
+# Z keeps what comes before a ring's first timestamp.
 instructions() {
 	local decoder=decode
 	[ ! -d "$SUITE/$1.data" ] || decoder=decode_kernel
-	echo $((500 * $($decoder "$1" --itrace=i500i -F tid | wc -l)))
+	echo $((500 * $($decoder "$1" --itrace=Zi500i -F tid | wc -l)))
 }
 
 # kept NAME: instructions decoded for each 100,000 that were executed in the session's scope.

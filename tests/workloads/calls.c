@@ -3,10 +3,10 @@
  * A workload that knows what it did. Each worker calls work() N times from the
  * instruction call_site, and prints its thread ID and N.
  *
- * usage: calls [-t THREADS] [-f FORKS] [-mszpkRS] [-w FILE] [-l LIBRARY] N
+ * usage: calls [-t THREADS] [-f FORKS] [-msKzpkRS] [-w FILE] [-l LIBRARY] N
  *   -t, -f  more workers, beside the first; worker i makes N + i calls
  *   -m      move to the next CPU after each round
- *   -s      make system calls in each round
+ *   -s, -K  make 500 or 20000 system calls in each round of 1000 calls
  *   -z      sleep after each round
  *   -p      keep worker i on CPU i
  *   -k      stop the parent for the second quarter of the calls
@@ -32,7 +32,8 @@
 #define ROUND 1000
 #define WORKERS_MAX 16
 
-static bool migrate, syscalls, doze, pin, stop_parent, signal_parent;
+static int syscalls;
+static bool migrate, doze, pin, stop_parent, signal_parent;
 static const char *gate;
 static long count;
 
@@ -69,7 +70,7 @@ static void *worker(void *arg)
 		usleep(1000);
 	for (round = 0; left > 0; left -= ROUND, round++) {
 		make_calls(left < ROUND ? left : ROUND);
-		for (i = 0; syscalls && i < 500; i++)
+		for (i = 0; i < syscalls; i++)
 			getppid();
 		if (migrate)
 			move_to(index + round);
@@ -105,13 +106,13 @@ int main(int argc, char **argv)
 	bool snapshot = false;
 	int option;
 
-	while ((option = getopt(argc, argv, "t:f:mszpkRw:Sl:")) != -1) {
+	while ((option = getopt(argc, argv, "t:f:msKzpkRw:Sl:")) != -1) {
 		threads = option == 't' ? strtol(optarg, NULL, 0) : threads;
 		forks = option == 'f' ? strtol(optarg, NULL, 0) : forks;
 		gate = option == 'w' ? optarg : gate;
 		library = option == 'l' ? optarg : library;
 		migrate |= option == 'm';
-		syscalls |= option == 's';
+		syscalls += option == 's' ? 500 : option == 'K' ? 20000 : 0;
 		doze |= option == 'z';
 		pin |= option == 'p';
 		stop_parent |= option == 'k';
