@@ -9,6 +9,7 @@
 #define HETER		0xd20
 #define HEBSR		0xd60
 #define HEMCR		0xd64
+#define HEFEAT1R	0xdf8
 #define SPER		0xe00
 #define SPTER		0xe20
 #define PRIVMASKR	0xe40
@@ -25,6 +26,7 @@
 
 #define HEMCR_ENABLE		BIT(0)
 #define HEMCR_REPORT_LOSS	BIT(2)
+#define HEFEAT1R_EVENTS		GENMASK(23, 15)
 #define SPSCR_CONTROL		GENMASK(1, 0)
 #define SPSCR_CONTROL_RESERVED	2
 #define TCSR_ENABLE		BIT(0)
@@ -44,23 +46,22 @@ static struct cs_stm *to_stm(struct cs_device *cs)
 	return container_of(cs, struct cs_stm, cs);
 }
 
-static void stop_events(struct cs_device *cs)
-{
-	cs_write(cs, HEMCR, 0);
-	cs_write(cs, HEER, 0);
-	cs_write(cs, HETER, 0);
-}
-
+/* Every bank's enables are unknown after a reset. */
 static void apply_events(struct cs_stm *stm)
 {
 	struct cs_device *cs = &stm->cs;
+	unsigned int bank;
 
-	stop_events(cs);
+	cs_write(cs, HEMCR, 0);
 	if (!stm->settings[HWEVENT_ENABLE])
 		return;
-	cs_write(cs, HEBSR, stm->settings[HWEVENT_SELECT]);
-	cs_write(cs, HEER, stm->settings[HWEVENT_ENABLE]);
-	cs_write(cs, HETER, stm->settings[HWEVENT_ENABLE]);
+	for (bank = 0; bank < stm->nr_banks; bank++) {
+		u32 events = bank == stm->settings[HWEVENT_SELECT] ? stm->settings[HWEVENT_ENABLE] : 0;
+
+		cs_write(cs, HEBSR, bank);
+		cs_write(cs, HEER, events);
+		cs_write(cs, HETER, events);
+	}
 	cs_write(cs, HEMCR, HEMCR_ENABLE | HEMCR_REPORT_LOSS);
 }
 
@@ -81,7 +82,7 @@ static void apply_selection(struct cs_stm *stm)
 static int halt(struct cs_device *cs)
 {
 	cs_write(cs, SPER, 0);
-	stop_events(cs);
+	cs_write(cs, HEMCR, 0);
 	cs_write(cs, TCSR, cs_read(cs, TCSR) & ~TCSR_ENABLE);
 	if (cs_poll(cs, TCSR, TCSR_BUSY, 0, NULL))
 		return cs_fail(cs, -ETIMEDOUT,
@@ -120,14 +121,23 @@ static int stm_start(struct cs_device *cs, const struct cs_request *request)
 
 static void stm_stop(struct cs_device *cs)
 {
-	struct cs_stm *stm = to_stm(cs);
-
-	WRITE_ONCE(stm->running, false);
-	stm->on_demand = false;
+	WRITE_ONCE(to_stm(cs)->running, false);
 	synchronize_rcu();
 	/* What was written to the ports has to arrive before they close. */
 	mb();
 	halt(cs);
+}
+
+/* Unlike a stop, which a system suspend causes too, this ends the session. */
+static void stm_disable(struct cs_device *cs)
+{
+	to_stm(cs)->on_demand = false;
+}
+
+/* Any write to this register brings a sync. */
+static void stm_resync(struct cs_device *cs)
+{
+	cs_write(cs, SYNCR, cs_read(cs, SYNCR));
 }
 
 /* A flag on port 0, whichever ports the settings enable. */
@@ -169,6 +179,9 @@ static ssize_t setting_store(struct device *dev, struct device_attribute *attr, 
 	if (setting->index == PORT_SELECT && (value & SPSCR_CONTROL) == SPSCR_CONTROL_RESERVED)
 		return cs_fail(&stm->cs, -EINVAL,
 			       "port_select: 2 in the low two bits is reserved; use 0 for all ports, or 3");
+	if (setting->index == HWEVENT_SELECT && value && value >= stm->nr_banks)
+		return cs_fail(&stm->cs, -EINVAL, "it has %u banks of events; count them from 0",
+			       stm->nr_banks);
 	mutex_lock(&cs_mutex);
 	stm->settings[setting->index] = value;
 	if (stm->running)
@@ -220,12 +233,14 @@ static const struct cs_source_ops stm_source_ops = {
 	.start_manual = stm_start,
 	.stop_manual = stm_stop,
 	.ping = stm_ping,
+	.resync = stm_resync,
 };
 
 static const struct cs_device_ops stm_ops = {
 	.name = "stm",
 	.groups = stm_groups,
 	.reset = stm_reset,
+	.disable = stm_disable,
 	.source = &stm_source_ops,
 };
 
@@ -237,6 +252,7 @@ static int stm_probe(struct cs_device *cs)
 	cs->ops = &stm_ops;
 	cs->nr_out = 1;
 	stm->widest = cs_read(cs, FEAT2R) & FEAT2R_64_BIT ? sizeof(long) : sizeof(u32);
+	stm->nr_banks = DIV_ROUND_UP(FIELD_GET(HEFEAT1R_EVENTS, cs_read(cs, HEFEAT1R)), 32);
 	stm->settings[PORT_ENABLE] = U32_MAX;
 	ret = cs_stm_map_ports(stm, (cs_read(cs, CS_DEVID) & DEVID_PORTS) ?: FEWEST_PORTS) ?:
 	      cs_register(cs);

@@ -26,6 +26,7 @@ enum { PORT_ENABLE, PORT_SELECT, HWEVENT_ENABLE, HWEVENT_SELECT, NR_STM_SETTINGS
  * @ports: its stimulus ports
  * @ports_address: the same, for mmap()
  * @widest: the most bytes that one packet holds
+ * @nr_banks: of 32 hardware events each
  * @settings: as written to sysfs
  * @running: its ports take writes; read with preemption off
  * @on_demand: a writer has started it, so the last to leave stops it
@@ -41,6 +42,7 @@ struct cs_stm {
 	void __iomem *ports;
 	phys_addr_t ports_address;
 	unsigned int widest;
+	unsigned int nr_banks;
 	u32 settings[NR_STM_SETTINGS];
 	bool running;
 	bool on_demand;

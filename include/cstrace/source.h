@@ -90,6 +90,7 @@ struct cs_thread {
  * @start_manual: start with the settings made in sysfs; under cs_mutex
  * @stop_manual: the reverse
  * @ping: optional: once started by hand, emit a packet without ever stalling; under cs_mutex
+ * @resync: optional: its sink has begun a new capture, so send a sync; under cs_mutex
  *
  * @load, @save, @start and @stop run on the unit's CPU with interrupts off and
  * perhaps a scheduler lock held, so they may not log. A source that belongs to
@@ -106,6 +107,7 @@ struct cs_source_ops {
 	int (*start_manual)(struct cs_device *cs, const struct cs_request *request);
 	void (*stop_manual)(struct cs_device *cs);
 	void (*ping)(struct cs_device *cs);
+	void (*resync)(struct cs_device *cs);
 };
 
 #endif
