@@ -278,6 +278,10 @@ static void stm_remove(struct cs_device *cs)
 static const struct amba_id stm_ids[] = { CS_ARM_PART(0x962), CS_ARM_PART(0x963), {} };
 MODULE_DEVICE_TABLE(amba, stm_ids);
 
+/* The nodes of an overlay that is applied at run time become platform devices. */
+static const struct of_device_id stm_of_ids[] = { { .compatible = "arm,coresight-stm" }, {} };
+MODULE_DEVICE_TABLE(of, stm_of_ids);
+
 static const struct acpi_device_id stm_acpi_ids[] = { { "ARMHC502" }, {} };
 MODULE_DEVICE_TABLE(acpi, stm_acpi_ids);
 
@@ -285,6 +289,7 @@ static struct cs_driver stm_driver = {
 	.name = "coresight-stm",
 	.size = sizeof(struct cs_stm),
 	.amba_ids = stm_ids,
+	.of_ids = stm_of_ids,
 	.acpi_ids = stm_acpi_ids,
 	.probe = stm_probe,
 	.remove = stm_remove,
