@@ -77,18 +77,20 @@ static void select_channel(Stp *s, uint16_t channel)
     s->channel = channel;
 }
 
-void stp_sync(Stp *s, uint32_t frequency)
+void stp_sync(Stp *s)
 {
     /* 21 nibbles of ones, then one of zeros */
     put(s, UINT64_MAX, 16);
     put(s, 0xfffff0, 6);
     put_packet(s, OP_VERSION, 0, 0);
     put(s, VERSION_BINARY_TIME, 1);
-    if (frequency) {
-        put_packet(s, OP_FREQ, frequency, 4);
-    }
     s->has_master = s->has_time = false;
     s->since_sync = 0;
+}
+
+void stp_frequency(Stp *s, uint32_t hertz)
+{
+    put_packet(s, OP_FREQ, hertz, 4);
 }
 
 void stp_packet(Stp *s, const StpPacket *p)

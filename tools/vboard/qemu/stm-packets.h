@@ -30,8 +30,8 @@ typedef struct Stp {
     uint64_t time;
 } Stp;
 
-/* A @frequency of 0 is left out. */
-void stp_sync(Stp *s, uint32_t frequency);
+void stp_sync(Stp *s);
+void stp_frequency(Stp *s, uint32_t hertz);
 void stp_packet(Stp *s, const StpPacket *p);
 
 /* Says that packets of @master were lost, or of several if it is negative. */

@@ -173,8 +173,10 @@ static void stm_flush(Component *c, unsigned output)
 
 static void synchronize(Stm *s)
 {
-    stp_sync(&s->stp, FIELD_EX32(s->regs[R_TCSR], TCSR, TSEN) ?
-                      s->regs[R_TSFREQR] : 0);
+    stp_sync(&s->stp);
+    if (FIELD_EX32(s->regs[R_TCSR], TCSR, TSEN)) {
+        stp_frequency(&s->stp, s->regs[R_TSFREQR]);
+    }
     cti_pulse(&s->component, STM_SYNC_OUT);
 }
 
@@ -377,7 +379,8 @@ static bool stm_write(Component *c, unsigned offset, uint32_t value)
     }
     check_write(s, offset, value);
     *reg = (*reg & ~writable) | (value & writable);
-    if (is_enabled(s) && (!was_enabled || offset == A_SYNCR)) {
+    if (is_enabled(s) &&
+        (!was_enabled || offset == A_SYNCR || offset == A_TSFREQR)) {
         synchronize(s);
     } else if (was_enabled && !is_enabled(s)) {
         stm_flush(c, 0);
@@ -395,6 +398,8 @@ static void stm_init(Component *c)
     }
     s->stp.bytes = g_byte_array_new();
     s->loss = NO_LOSS;
+    /* These are UNKNOWN at reset, and ones show who relies on zeros. */
+    memset(s->event_enables, 0xff, sizeof(s->event_enables));
     memory_region_init_io(&s->stimulus, NULL, &stimulus_ops, s, "stimulus",
                           STIMULUS_SIZE);
     memory_region_add_subregion(get_system_memory(), c->part->stimulus,
