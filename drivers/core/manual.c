@@ -46,8 +46,14 @@ static void drop_earlier(struct cs_manual *manual)
 /* Starts a new capture in the same buffer. */
 void cs_manual_resume(struct cs_device *sink)
 {
+	struct cs_device *source;
+
 	drop_earlier(sink->manual);
 	sink->ops->sink->start(sink, &sink->manual->span);
+	cs_for_each_device(source)
+		if (source->manual->route && cs_route_sink(source->manual->route) == sink &&
+		    source->ops->source->resync)
+			source->ops->source->resync(source);
 }
 
 void cs_manual_discard(struct cs_device *sink)

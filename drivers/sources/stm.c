@@ -128,10 +128,11 @@ static void stm_stop(struct cs_device *cs)
 	halt(cs);
 }
 
-/* Unlike a stop, which a system suspend causes too, this ends the session. */
+/* Through a system suspend, the session goes on and the device keeps its user. */
 static void stm_disable(struct cs_device *cs)
 {
-	to_stm(cs)->on_demand = false;
+	if (!cs->users)
+		to_stm(cs)->on_demand = false;
 }
 
 /* Any write to this register brings a sync. */
@@ -291,6 +292,7 @@ static struct cs_driver stm_driver = {
 	.amba_ids = stm_ids,
 	.of_ids = stm_of_ids,
 	.acpi_ids = stm_acpi_ids,
+	.needs_registers = true,
 	.probe = stm_probe,
 	.remove = stm_remove,
 	/* The class keeps this module, but not the device, for as long as a file is open. */
