@@ -77,7 +77,7 @@ static bool parse_link(const union acpi_object *package, struct link *link)
 typedef void visit_fn(struct cs_device *cs, const struct link *link, void *arg);
 
 /* Returns how many links make no sense. */
-static unsigned int for_each_link(struct cs_device *cs, visit_fn *visit, void *arg)
+static unsigned int visit_links(struct cs_device *cs, visit_fn *visit, void *arg)
 {
 	struct acpi_buffer dsd = { ACPI_ALLOCATE_BUFFER, NULL };
 	const union acpi_object *graph;
@@ -118,7 +118,7 @@ static void read_ports(struct cs_device *cs)
 {
 	struct fwnode_handle *node = dev_fwnode(cs->dev.parent);
 
-	if (for_each_link(cs, read_link, node))
+	if (visit_links(cs, read_link, node))
 		cs_fail(NULL, 0,
 			"%pfw: a link in its _DSD is faulty; each needs two ports, a device, and a direction of 0 or 1",
 			node);
@@ -136,7 +136,7 @@ static unsigned int count_ports(struct cs_device *cs, bool outputs)
 {
 	unsigned int counts[2] = {};
 
-	for_each_link(cs, count_port, counts);
+	visit_links(cs, count_port, counts);
 	return counts[outputs];
 }
 

@@ -83,12 +83,12 @@ static void write_notes(struct cs_crash *crash)
 	struct cs_device *cs;
 	size_t length;
 
-	length = scnprintf(notes->text, sizeof(notes->text), "kernel %s %s\npanic %#lx\n",
+	length = scnprintf(notes->text, sizeof(notes->text), "kernel %s %s\npanic %#lx",
 			   init_utsname()->release, init_utsname()->version, (unsigned long)panic);
 	cs_for_each_device(cs)
 		if (cs->manual->route && cs_route_sink(cs->manual->route) == crash->sink)
 			length += scnprintf(notes->text + length, sizeof(notes->text) - length,
-					    "source %s %#x\n", dev_name(&cs->dev), cs->trace_id);
+					    "\nsource %s %#x", dev_name(&cs->dev), cs->trace_id);
 	notes->crc = notes_crc(crash);
 }
 
@@ -296,7 +296,7 @@ void cs_crash_remove(struct cs_device *sink)
 
 static ssize_t crash_info_show(struct device *dev, struct device_attribute *attr, char *buf)
 {
-	return sysfs_emit(buf, "%s", to_cs_device(dev)->manual->crash->notes);
+	return sysfs_emit(buf, "%s\n", to_cs_device(dev)->manual->crash->notes);
 }
 static DEVICE_ATTR_ADMIN_RO(crash_info);
 

@@ -55,7 +55,7 @@ static void walk(struct cs_device *cs, struct device_node *parent, unsigned int 
 	}
 }
 
-static void for_each_endpoint(struct cs_device *cs, visit_fn *visit, void *arg)
+static void visit_endpoints(struct cs_device *cs, visit_fn *visit, void *arg)
 {
 	if (dev_of_node(cs->dev.parent))
 		walk(cs, dev_of_node(cs->dev.parent), 3, visit, arg);
@@ -107,7 +107,7 @@ static void read_endpoint(struct cs_device *cs, const struct endpoint *near, voi
 
 static void read_ports(struct cs_device *cs)
 {
-	for_each_endpoint(cs, read_endpoint, NULL);
+	visit_endpoints(cs, read_endpoint, NULL);
 }
 
 static void count_port(struct cs_device *cs, const struct endpoint *endpoint, void *arg)
@@ -122,7 +122,7 @@ static unsigned int count_ports(struct cs_device *cs, bool outputs)
 {
 	unsigned int counts[2] = {};
 
-	for_each_endpoint(cs, count_port, counts);
+	visit_endpoints(cs, count_port, counts);
 	return counts[outputs];
 }
 

@@ -46,7 +46,7 @@ static int flush(struct cs_device *cs, u32 ffcr)
 }
 
 /* A stopped TPIU discards its input, and so holds nothing up. */
-static int stop(struct cs_device *cs)
+static int halt(struct cs_device *cs)
 {
 	u32 ffcr = cs_read(cs, TPIU_FFCR) | FFCR_STOP_ON_FLUSH;
 
@@ -60,14 +60,14 @@ static int stop(struct cs_device *cs)
 
 static void tpiu_reset(struct cs_device *cs)
 {
-	stop(cs);
+	halt(cs);
 }
 
 static int start(struct cs_device *cs)
 {
 	unsigned int size = READ_ONCE(to_tpiu(cs)->port_size);
 	u32 supported = cs_read(cs, TPIU_SUPPORTED_SIZES);
-	int ret = stop(cs);
+	int ret = halt(cs);
 
 	if (ret)
 		return ret;
@@ -104,7 +104,7 @@ static int tpiu_flush(struct cs_device *cs)
 static void tpiu_disable(struct cs_device *cs)
 {
 	if (to_tpiu(cs)->ours) {
-		stop(cs);
+		halt(cs);
 		cs_disclaim(cs);
 	}
 	cs_lock(cs);

@@ -139,9 +139,15 @@ static bool catu_write(Component *c, unsigned offset, uint32_t value)
     return is_setting(offset);
 }
 
+static void catu_power_down(Component *c)
+{
+    *(Catu *)c = (Catu) { .component = *c };
+}
+
 const ComponentKind catu_kind = {
     .size = sizeof(Catu),
     .part_number = 0x9ee,
+    .power_down = catu_power_down,
     .read = catu_read,
     .write = catu_write,
 };

@@ -219,12 +219,17 @@ static bool cti_write(Component *c, unsigned offset, uint32_t value)
     return true;
 }
 
-static void cti_init(Component *c)
+static void cti_reset(Component *c)
 {
     Cti *t = (Cti *)c;
 
-    t->gate = CHANNELS;
-    QSLIST_INSERT_HEAD(&ctis, t, next);
+    *t = (Cti) { .component = *c, .gate = CHANNELS, .next = t->next };
+}
+
+static void cti_init(Component *c)
+{
+    cti_reset(c);
+    QSLIST_INSERT_HEAD(&ctis, (Cti *)c, next);
 }
 
 #define CTI_KIND(part, architecture) {                                  \
@@ -233,6 +238,7 @@ static void cti_init(Component *c)
     .devtype = 0x14,                                                    \
     .devarch = architecture,                                            \
     .init = cti_init,                                                   \
+    .power_down = cti_reset,                                            \
     .read = cti_read,                                                   \
     .write = cti_write,                                                 \
 }

@@ -44,6 +44,16 @@ static void etb_init(Component *c)
     b->frames = g_byte_array_new();
 }
 
+static void etb_power_down(Component *c)
+{
+    Etb *b = (Etb *)c;
+
+    g_free(b->ram);
+    g_byte_array_unref(b->frames);
+    *b = (Etb) { .component = *c };
+    etb_init(c);
+}
+
 static bool stopped(const Etb *b)
 {
     return !b->running && !handshake_busy(&b->handshake);
@@ -208,6 +218,7 @@ const ComponentKind etb_kind = {
     .part_number = 0x907,
     .devtype = 0x21,
     .init = etb_init,
+    .power_down = etb_power_down,
     .read = etb_read,
     .write = etb_write,
     .receive = etb_receive,

@@ -39,19 +39,28 @@ typedef struct Tpiu {
     int file;
 } Tpiu;
 
+static void tpiu_reset(Component *c)
+{
+    Tpiu *t = (Tpiu *)c;
+
+    t->port_size = 1;
+    t->fscr = 0x40;
+    t->ffcr = 0;
+    t->stopped = false;
+    formatter_reset(&t->formatter);
+}
+
 static void tpiu_init(Component *c)
 {
     Tpiu *t = (Tpiu *)c;
     const char *path = fabric_options.trace_port;
 
-    t->port_size = 1;
-    t->fscr = 0x40;
     t->unclocked = has_fault(c->part, "port-clock");
     t->frames = g_byte_array_new();
     t->pins = g_byte_array_new();
     t->file = path ? qemu_create(path, O_WRONLY | O_TRUNC, 0666, &error_fatal)
                    : -1;
-    formatter_reset(&t->formatter);
+    tpiu_reset(c);
 }
 
 static unsigned pins(const Tpiu *t)
@@ -214,6 +223,7 @@ const ComponentKind tpiu_kind = {
     .part_number = 0x912,
     .devtype = 0x11,
     .init = tpiu_init,
+    .power_down = tpiu_reset,
     .read = tpiu_read,
     .write = tpiu_write,
     .receive = tpiu_receive,
