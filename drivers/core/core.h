@@ -30,7 +30,6 @@ int cs_reset(struct cs_device *cs);
 
 /* Without cs_mutex. */
 struct cs_device *cs_device_alloc(struct device *parent, size_t size);
-void cs_unregister(struct cs_device *cs);
 
 /* of.c and acpi.c: what firmware says about a device. */
 struct cs_firmware {

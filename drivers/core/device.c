@@ -202,3 +202,4 @@ void cs_unregister(struct cs_device *cs)
 	}
 	mutex_unlock(&naming_mutex);
 }
+EXPORT_SYMBOL_GPL(cs_unregister);

@@ -49,6 +49,17 @@ static void put_cs_device(void *cs)
 	put_device(&((struct cs_device *)cs)->dev);
 }
 
+struct cs_device *cs_add_sibling(struct cs_device *first, size_t size)
+{
+	struct cs_device *cs = cs_device_alloc(first->dev.parent, size);
+
+	if (!cs || devm_add_action_or_reset(first->dev.parent, put_cs_device, cs))
+		return NULL;
+	cs->clocks = first->clocks;
+	return cs;
+}
+EXPORT_SYMBOL_GPL(cs_add_sibling);
+
 static int probe(struct device *dev, const struct cs_driver *driver,
 		 const struct resource *registers, unsigned long variant)
 {

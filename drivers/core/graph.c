@@ -116,6 +116,10 @@ static void connect_all(struct cs_device *from, struct cs_device *to)
 	for (i = 0; i < from->nr_out; i++)
 		if (from->out[i].remote == dev_fwnode(to->dev.parent))
 			connect(from, i, to);
+	/* Firmware does not describe the way from an ETE's second output to its TRBE. */
+	if (cs_is_raw(to) && from->ops->source && from->cpu == to->cpu && from->nr_out > 1 &&
+	    !from->out[1].peer)
+		connect(from, 1, to);
 }
 
 static bool helps_by_wire(struct cs_device *helper, struct cs_device *cs)
@@ -221,7 +225,9 @@ static int rank_by_size(struct cs_device *cs, const void *unused)
 {
 	if (!cs->ops->sink)
 		return 0;
-	return cs->capacity ? min_t(size_t, cs->capacity, INT_MAX - 1) : INT_MAX;
+	if (cs_is_raw(cs))
+		return INT_MAX;
+	return cs->capacity ? min_t(size_t, cs->capacity, INT_MAX - 2) : INT_MAX - 1;
 }
 
 /* A small sink loses trace within microseconds, so size comes before distance. */

@@ -115,6 +115,8 @@ int cs_manual_start(struct cs_device *source)
 	if (!sink)
 		return cs_fail(source, -EINVAL,
 			       "no sink that it reaches is enabled; write 1 to enable_sink of one");
+	if (cs_is_raw(sink))
+		return cs_fail(sink, -EINVAL, "it works only with perf; use that, or enable another sink");
 	route = cs_route_open(&sysfs_owner, source, sink);
 	if (IS_ERR(route))
 		return PTR_ERR(route);

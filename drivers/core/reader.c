@@ -125,7 +125,7 @@ int cs_reader_add(struct cs_device *sink)
 	struct cs_reader *reader;
 	int ret;
 
-	if (!sink->ops->sink)
+	if (!sink->ops->sink || cs_is_raw(sink))
 		return 0;
 	reader = kzalloc(sizeof(*reader), GFP_KERNEL);
 	if (!reader)

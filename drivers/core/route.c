@@ -209,7 +209,7 @@ static struct cs_route *plan(struct cs_device *source, struct cs_device *sink)
 	struct cs_route *route;
 	struct cs_device *cs;
 
-	if (!cs_graph_reaches(source, sink))
+	if (!cs_graph_reaches(source, sink) || (cs_is_raw(sink) && sink->cpu != source->cpu))
 		return ERR_PTR(cs_fail(source, -EINVAL, "no path leads to %s; pick another sink",
 				       dev_name(&sink->dev)));
 	for (cs = sink; cs; cs = cs->search.from)

@@ -27,14 +27,26 @@
  */
 static const u8 trailer[CS_WORD_MAX] = { [0] = CS_NULL_ID_BYTE, [CS_FRAME_SIZE] = CS_NULL_ID_BYTE };
 
+/* A CPU's own sink can write across the ring's end, but stops only at a page, and needs the next. */
+static size_t raw_room(const struct cs_ring *ring, size_t room)
+{
+	size_t skipped = offset_in_page(cs_ring_head(ring));
+	size_t pages = (skipped + min_t(size_t, room, 2 * BATCH_MAX)) / PAGE_SIZE;
+
+	return pages > 2 && !ring->history ? (pages - 1) * PAGE_SIZE - skipped : 0;
+}
+
 /* The free part of a ring that the sink can write in one go; 0 if too little. */
 static size_t direct_room(const struct cs_capture *capture, const struct cs_ring *ring)
 {
 	size_t room = cs_ring_room(ring);
 
-	if (ring->borrower != capture || READ_ONCE(capture->session->sorted) || !room)
+	if (ring->raw)
+		room = raw_room(ring, room);
+	else if (ring->borrower == capture && !READ_ONCE(capture->session->sorted) && room)
+		room = min(room - sizeof(trailer), cs_buffer_reach(ring->borrowed, cs_ring_head(ring)));
+	else
 		return 0;
-	room = min(room - sizeof(trailer), cs_buffer_reach(ring->borrowed, cs_ring_head(ring)));
 	room = round_down(min_t(size_t, room, 2 * BATCH_MAX), CS_WORD_MAX);
 	return room >= min_t(size_t, ring->size, BATCH_MAX) / 16 ? room : 0;
 }
@@ -50,7 +62,7 @@ static void choose_span(struct cs_capture *capture, const struct cs_runner *carr
 
 		if (room && (!batch->ring || cs_ring_better(runner->ring, batch->ring))) {
 			batch->ring = runner->ring;
-			batch->span.buffer = runner->ring->borrowed;
+			batch->span.buffer = runner->ring->borrowed ?: &runner->ring->mirror;
 			batch->span.offset = cs_ring_head(runner->ring);
 			batch->span.size = room;
 		}
@@ -126,7 +138,8 @@ struct cs_batch cs_batch_close(struct cs_capture *capture)
 	ret = capture->sink->ops->sink->stop(capture->sink, &batch->span);
 	if (ret) {
 		capture->error = capture->error ?: ret;
-		capture->broken |= ret == -ETIMEDOUT;
+		/* A CPU's own sink would interrupt again at once. */
+		capture->broken |= ret == -ETIMEDOUT || cs_is_raw(capture->sink);
 		batch->spoiled = true;
 	}
 	measure_rate(capture);
@@ -145,7 +158,7 @@ static void add_trailer(const struct cs_capture *capture, const struct cs_batch 
 {
 	size_t size = max_t(size_t, capture->sink->word_size, CS_FRAME_SIZE);
 
-	if (ring->filled && (ring->history || cs_ring_room(ring) >= size))
+	if (!ring->raw && ring->filled && (ring->history || cs_ring_room(ring) >= size))
 		cs_ring_write(ring, trailer, size);
 }
 
@@ -181,6 +194,7 @@ void cs_batch_deliver(struct cs_capture *capture, const struct cs_batch *batch,
 	} else if (ring == batch->ring) {
 		/* After a wrap, the older part lies beyond the newer and is given up. */
 		ring->filled += batch->span.end;
+		ring->overrun |= batch->span.full;
 	} else {
 		if (cs_trace_size(&trace) > cs_ring_room(ring) && !ring->filled)
 			cs_ring_publish(ring);

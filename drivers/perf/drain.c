@@ -24,6 +24,8 @@
 #define RETRY_US		50
 
 #define HW_ID_TRACE_ID		GENMASK_ULL(7, 0)
+#define HW_ID_SINK		GENMASK_ULL(39, 8)
+#define HW_ID_PER_SINK		BIT_ULL(56)
 
 static DEFINE_PER_CPU(struct cs_runner, runners);
 static bool suspended;
@@ -253,15 +255,42 @@ static enum hrtimer_restart on_timer(struct hrtimer *timer)
 	return HRTIMER_NORESTART;
 }
 
+/* This CPU's own sink is full, or has failed. */
+void cs_sink_interrupt(void)
+{
+	struct cs_runner *runner = this_cpu_ptr(&runners);
+
+	if (!runner->event)
+		return;
+	raw_spin_lock(&runner->capture->lock);
+	runner->capture->deadline = 0;
+	raw_spin_unlock(&runner->capture->lock);
+	attend(NULL);
+}
+EXPORT_SYMBOL_GPL(cs_sink_interrupt);
+
+/*
+ * perf wants exactly one ID for each queue of raw trace, valid for that sink alone.
+ * It has a queue for each CPU, or a single one for all threads.
+ */
 static void announce_id(struct cs_runner *runner)
 {
+	struct cs_session *session = runner->capture->session;
+	struct cs_ring *ring = runner->ring;
+	u64 id = FIELD_PREP(HW_ID_TRACE_ID, runner->source->trace_id);
+
 	/* perf rejects the record unless it says which CPU it is from. */
-	if (runner->event->attr.sample_type & PERF_SAMPLE_CPU &&
-	    !cpumask_test_cpu(runner->cpu, runner->ring->announced)) {
-		cpumask_set_cpu(runner->cpu, runner->ring->announced);
-		perf_report_aux_output_id(runner->event,
-					  FIELD_PREP(HW_ID_TRACE_ID, runner->source->trace_id));
+	if (!(runner->event->attr.sample_type & PERF_SAMPLE_CPU) ||
+	    cpumask_test_cpu(runner->cpu, ring->announced))
+		return;
+	cpumask_set_cpu(runner->cpu, ring->announced);
+	if (ring->raw) {
+		if (session->per_thread && xchg(&session->announced, true))
+			return;
+		id |= HW_ID_PER_SINK |
+		      FIELD_PREP(HW_ID_SINK, cs_name_hash(dev_name(&runner->capture->sink->dev)));
 	}
+	perf_report_aux_output_id(runner->event, id);
 }
 
 /* Returns false if this CPU cannot trace for the event. */
@@ -273,7 +302,8 @@ static bool prepare(struct cs_runner *runner, struct perf_event *event, struct c
 
 	runner->program = cs_event->programs[runner->cpu - max(event->cpu, 0)];
 	if (!runner->program || READ_ONCE(session->dead) || ring->session != session ||
-	    !lane->capture->spare[!session->snapshot] || READ_ONCE(lane->capture->broken))
+	    !lane->capture->spare[cs_nr_spares(lane->capture, session->snapshot) - 1] ||
+	    READ_ONCE(lane->capture->broken))
 		return false;
 	runner->ring = ring;
 	runner->capture = lane->capture;

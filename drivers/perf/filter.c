@@ -10,9 +10,22 @@ void cs_filters_limit(const struct cs_device *source)
 	nr_comparators = min(nr_comparators, source->nr_comparators);
 }
 
+/* The events are most likely those that the caller opened. */
+static bool caller_marks_events(void)
+{
+	struct cs_session *session;
+	bool marked;
+
+	mutex_lock(&cs_mutex);
+	session = cs_session_of_caller();
+	marked = session && session->marked;
+	mutex_unlock(&cs_mutex);
+	return marked;
+}
+
 int cs_filters_validate(struct list_head *filters)
 {
-	unsigned int count = 0, needed = 0;
+	unsigned int count = 0, ranges = 0, needed;
 	struct perf_addr_filter *filter;
 
 	list_for_each_entry(filter, filters, entry) {
@@ -21,12 +34,16 @@ int cs_filters_validate(struct list_head *filters)
 		if (!range && filter->size)
 			return cs_fail(NULL, -EOPNOTSUPP,
 				       "perf: a start or stop filter takes one address; drop its size");
-		needed += range ? 2 : 1;
+		ranges += range;
 		count++;
 	}
+	needed = count + ranges;
+	/* Marks are gated by a range of all addresses, and one or more of the traced ones. */
+	if (caller_marks_events())
+		needed += ranges ? 2 : 4;
 	if (count > CS_MAX_FILTERS || needed > nr_comparators)
 		return cs_fail(NULL, -EOPNOTSUPP,
-			       "perf: the filters need %u address comparators and there are %u; use fewer (a range takes two)",
+			       "perf: the filters need %u address comparators and there are %u; use fewer (a range takes two, and PMU events two or four)",
 			       needed, min_t(unsigned int, nr_comparators, CS_MAX_FILTERS));
 	return 0;
 }

@@ -14,6 +14,8 @@
  * @pages: its pages, listed twice
  * @data: its pages, mapped twice in a row so that no copy has to wrap
  * @size: in bytes
+ * @raw: it holds one CPU's bytes at a time, and no frames
+ * @mirror: the ring as a buffer for a sink of that kind
  * @handle: open while an event runs with it, and handle.event is set
  * @filled: bytes after the head that are written but not published
  * @gap: trace was lost before those bytes
@@ -30,6 +32,8 @@ struct cs_ring {
 	struct page **pages;
 	u8 *data;
 	size_t size;
+	bool raw;
+	struct cs_buffer mirror;
 	struct perf_output_handle handle;
 	size_t filled;
 	bool gap;
@@ -110,6 +114,8 @@ struct cs_lane {
  * @had_ring: its first ring has decided @snapshot
  * @snapshot: its rings are overwritten, and read only on request
  * @sorted: its rings belong to several threads, so each may get only its own trace
+ * @marked: an event marks PMU events, which takes address comparators
+ * @announced: perf has been told a trace ID
  * @dead: a device has gone, and it traces no more
  * @captures: its sinks
  * @rings: its rings
@@ -127,6 +133,8 @@ struct cs_session {
 	bool had_ring;
 	bool snapshot;
 	bool sorted;
+	bool marked;
+	bool announced;
 	bool dead;
 	struct list_head captures;
 	struct list_head rings;
@@ -186,6 +194,12 @@ struct cs_runner {
 	struct cs_batch batch;
 };
 
+/* A second buffer takes the trace while one CPU copies the first for all. */
+static inline unsigned int cs_nr_spares(const struct cs_capture *capture, bool snapshot)
+{
+	return snapshot || cs_is_raw(capture->sink) ? 1 : ARRAY_SIZE(capture->spare);
+}
+
 /* terms.c */
 extern const struct attribute_group cs_format_group;
 extern const struct attribute_group cs_events_group;
@@ -204,6 +218,7 @@ int cs_context_get(void);
 void cs_context_put(void);
 
 /* session.c; under cs_mutex */
+struct cs_session *cs_session_of_caller(void);
 struct cs_session *cs_session_get(bool per_thread);
 void cs_session_put(struct cs_session *session);
 int cs_session_add_lane(struct cs_session *session, struct cs_device *source,

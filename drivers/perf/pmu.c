@@ -35,19 +35,30 @@ static int add_source(struct perf_event *event, struct cs_event *cs_event,
 	return cs_session_add_lane(cs_event->session, source, sink);
 }
 
+static bool any_raw_sink(void)
+{
+	struct cs_device *cs;
+
+	cs_for_each_device(cs)
+		if (cs_is_raw(cs) && cs->in[0].peer)
+			return true;
+	return false;
+}
+
 /* A task may also run on CPUs that don't reach the sink. Its trace has a gap there. */
 static int add_sources(struct perf_event *event, struct cs_event *cs_event,
 		       struct cs_device *chosen)
 {
 	struct cs_device *source, *sink, *stranded = NULL;
-	bool any = false;
+	/* One ring cannot hold both raw trace and frames. */
+	bool only_raw = event->cpu < 0 && !chosen && any_raw_sink(), any = false;
 	int ret;
 
 	cs_for_each_device(source) {
 		if (!is_cpu_source(source) || (event->cpu >= 0 && event->cpu != source->cpu))
 			continue;
 		sink = chosen ?: cs_graph_default_sink(source);
-		if (!sink || !cs_graph_reaches(source, sink)) {
+		if (!sink || !cs_graph_reaches(source, sink) || (only_raw && !cs_is_raw(sink))) {
 			stranded = source;
 			continue;
 		}
@@ -101,6 +112,7 @@ static int open_cs_event(struct perf_event *event)
 		return ret;
 	}
 
+	cs_event->session->marked |= request.nr_marks > 0;
 	ret = add_sources(event, cs_event, sink);
 	if (!ret && wants_context(&request))
 		ret = cs_context_get();

@@ -24,6 +24,7 @@ struct cs_ring *cs_ring_alloc(void **pages, int nr_pages, bool snapshot)
 	for (i = 0; i < 2 * nr_pages; i++)
 		ring->pages[i] = virt_to_page(pages[i % nr_pages]);
 	ring->data = vmap(ring->pages, 2 * nr_pages, VM_MAP, PAGE_KERNEL);
+	ring->mirror = (struct cs_buffer){ .data = ring->data, .size = ring->size, .mirrored = true };
 	if (snapshot)
 		ring->history = cs_history_alloc(ring->size);
 	if (ring->data && (ring->history || !snapshot))
@@ -105,8 +106,8 @@ void cs_ring_write(struct cs_ring *ring, const void *data, size_t size)
 /* What is written next does not follow on from what was. */
 void cs_ring_break(struct cs_ring *ring, bool loss)
 {
-	/* A decoder starts afresh at each record anyway. */
-	if (ring->filled || ring->history)
+	/* A decoder starts afresh at each record anyway. Raw trace gets a record for each batch. */
+	if (!ring->raw && (ring->filled || ring->history))
 		cs_ring_write(ring, cs_barrier, sizeof(cs_barrier));
 	ring->gap |= loss;
 }
@@ -116,6 +117,9 @@ void cs_ring_record(struct cs_ring *ring, size_t size, bool after_gap)
 {
 	if (after_gap)
 		perf_aux_output_flag(&ring->handle, PERF_AUX_FLAG_PARTIAL);
+	/* Any flag would make a record even of nothing. */
+	if (ring->raw && (size || after_gap))
+		perf_aux_output_flag(&ring->handle, PERF_AUX_FLAG_CORESIGHT_FORMAT_RAW);
 	/* The reader looks at the head first, and then at the data. */
 	smp_wmb();
 	perf_aux_output_end(&ring->handle, size);

@@ -74,15 +74,23 @@ static void evict(struct cs_owner *owner, struct cs_device *cs)
 	dismantle(session);
 }
 
-struct cs_session *cs_session_get(bool per_thread)
+struct cs_session *cs_session_of_caller(void)
 {
 	struct cs_session *session;
 
-	list_for_each_entry(session, &sessions, node) {
-		/* After an exec it may have privileges that the holder of an older ring lacks. */
-		if (session->process != task_tgid(current) ||
-		    session->exec_id != current->self_exec_id)
-			continue;
+	/* After an exec it may have privileges that the holder of an older ring lacks. */
+	list_for_each_entry(session, &sessions, node)
+		if (session->process == task_tgid(current) &&
+		    session->exec_id == current->self_exec_id)
+			return session;
+	return NULL;
+}
+
+struct cs_session *cs_session_get(bool per_thread)
+{
+	struct cs_session *session = cs_session_of_caller();
+
+	if (session) {
 		if (session->per_thread != per_thread)
 			return ERR_PTR(cs_fail(NULL, -EBUSY,
 					       "perf: per-thread and per-CPU events cannot share a sink; use one kind"));
@@ -142,7 +150,12 @@ int cs_session_add_lane(struct cs_session *session, struct cs_device *source,
 
 	if (lane->route && cs_route_sink(lane->route) == sink)
 		return 0;
-	if (!CS_CAN_ANNOUNCE_IDS && !cs_fixed_trace_id(source))
+	capture = list_first_entry_or_null(&session->captures, struct cs_capture, node);
+	if (session->per_thread && capture && cs_is_raw(capture->sink) != cs_is_raw(sink))
+		return cs_fail(sink, -EINVAL,
+			       "perf: its format differs from that of %s; use one sink for all threads",
+			       dev_name(&capture->sink->dev));
+	if (!CS_CAN_ANNOUNCE_IDS && !cs_is_raw(sink) && !cs_fixed_trace_id(source))
 		return cs_fail(source, -EINVAL,
 			       "perf: this kernel cannot tell perf the trace ID of a CPU above 47; use -C 0-47");
 	route = cs_route_open(&session->owner, source, sink);
@@ -164,8 +177,10 @@ static int alloc_spares(struct cs_capture *capture, const struct cs_ring *ring)
 		      clamp_t(size_t, ring->size / 2, SPARE_MIN, SPARE_MAX);
 	unsigned int i;
 
-	/* The second takes the trace while the first is copied, which snapshots never do. */
-	for (i = 0; i < (ring->history ? 1 : ARRAY_SIZE(capture->spare)); i++) {
+	/* Every CPU has one of these, and needs it only while the ring is all but full. */
+	if (cs_is_raw(capture->sink) && !ring->history)
+		size = SPARE_MIN;
+	for (i = 0; i < cs_nr_spares(capture, ring->history); i++) {
 		struct cs_buffer *buffer;
 
 		if (capture->spare[i])
@@ -225,6 +240,7 @@ int cs_session_add_ring(struct cs_session *session, struct cs_ring *ring, int cp
 	list_for_each_entry(capture, &session->captures, node) {
 		if (cpu >= 0 && capture != session->lanes[cpu].capture)
 			continue;
+		ring->raw = cs_is_raw(capture->sink);
 		ret = alloc_spares(capture, ring);
 		if (ret)
 			return ret;

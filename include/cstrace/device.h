@@ -211,6 +211,11 @@ static inline int cs_driver_register(struct cs_driver *driver)
 	module_driver(driver, cs_driver_register, cs_driver_unregister)
 
 int cs_register(struct cs_device *cs);
+
+/* For a node that stands for several devices. Its driver has to unregister those. */
+struct cs_device *cs_add_sibling(struct cs_device *first, size_t size);
+void cs_unregister(struct cs_device *cs);
+
 unsigned int cs_described_ports(struct cs_device *cs, bool outputs);
 int cs_described_cpu(struct cs_device *cs);
 

@@ -46,6 +46,7 @@ struct cs_table {
  * @tables: its description, for a device that follows a list of pages
  * @nr_tables: how many blocks that takes
  * @uncached: it needs no cache maintenance
+ * @mirrored: it is a ring that is mapped twice in a row, with a free page after each span
  * @release: frees all but this structure, @runs and @tables
  * @in_flight: the sink would not stop, so the memory must never be reused
  */
@@ -59,6 +60,7 @@ struct cs_buffer {
 	struct cs_table *tables;
 	size_t nr_tables;
 	bool uncached;
+	bool mirrored;
 	void (*release)(struct cs_buffer *buffer);
 	bool in_flight;
 };
@@ -94,6 +96,7 @@ void cs_buffer_wrote(const struct cs_buffer *buffer, size_t offset, size_t size)
  * @end: set by the sink: where in the span the newest trace ends
  * @wrapped: set by the sink: older trace was overwritten, and what is left
  *	of it runs from @end to @size
+ * @full: set by the sink: it stopped at @size, and dropped what came later
  */
 struct cs_span {
 	struct cs_buffer *buffer;
@@ -101,10 +104,12 @@ struct cs_span {
 	size_t size;
 	size_t end;
 	bool wrapped;
+	bool full;
 };
 
 /**
  * struct cs_sink_ops - a sink
+ * @raw: it is one CPU's own, runs only there, and stores bytes in place of frames
  * @alloc: a buffer of @size bytes, or of the size that the sink needs; may
  *	sleep, and refuses through cs_fail()
  * @can_borrow: optional: it can write to any part of a borrowed buffer that
@@ -116,11 +121,20 @@ struct cs_span {
  * @start and @stop may run with a scheduler lock held, so they may not log.
  */
 struct cs_sink_ops {
+	bool raw;
 	struct cs_buffer *(*alloc)(struct cs_device *cs, size_t size);
 	bool (*can_borrow)(struct cs_device *cs);
 	void (*start)(struct cs_device *cs, const struct cs_span *span);
 	int (*stop)(struct cs_device *cs, struct cs_span *span);
 };
+
+static inline bool cs_is_raw(const struct cs_device *cs)
+{
+	return cs->ops->sink && cs->ops->sink->raw;
+}
+
+/* For a raw sink's interrupt: has it stopped, and started again if there is room. */
+void cs_sink_interrupt(void);
 
 /**
  * struct cs_translator_ops - a device between a sink and memory
