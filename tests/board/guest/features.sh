@@ -79,3 +79,8 @@ for masked in 0 1; do
 		vboard-stats >after.json'
 	end_capture
 done
+
+start_capture gap
+# shellcheck disable=SC2046 # one word per read
+taskset -c 3 ./poke "$ETM_BASE" fb0=c5acce55 4=0 $(yes c | head -n 100) 4=1 >/dev/null
+end_capture

@@ -63,15 +63,18 @@ static void add_to_scope(unsigned core, uint64_t count)
 static void end_stretch(Tally *t)
 {
     uint64_t count = t->count.all - t->since;
+    uint64_t in_modules = t->count.in_modules - t->modules_since;
     unsigned core = t - tallies;
 
     t->since = t->count.all;
+    t->modules_since = t->count.in_modules;
     if (t->pausing) {
         t->count.paused += count;
     } else if (t->in_scope && t->traced) {
         add_to_scope(core, count);
     } else if (t->in_scope) {
-        missed[t->thread][core].count += count;
+        t->count.paused += in_modules;
+        missed[t->thread][core].count += count - in_modules;
         missed[t->thread][core].starts = cores[core].starts;
     }
 }

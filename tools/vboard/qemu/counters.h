@@ -27,6 +27,7 @@ typedef struct Tally {
 
     /* The stretch since the last change */
     uint64_t since;             /* count.all at its start */
+    uint64_t modules_since;     /* and count.in_modules */
     unsigned thread;
     bool traced;                /* the trace unit is on */
     bool in_scope;
