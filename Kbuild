@@ -4,12 +4,14 @@
 ifneq ($(KBUILD_EXTMOD),)
 CONFIG_CSTRACE := m
 CONFIG_CSTRACE_ETM4 := $(if $(CONFIG_ARM64),m)
+CONFIG_CSTRACE_STM := $(if $(CONFIG_STM),m)
 CONFIG_CSTRACE_LINKS := m
 CONFIG_CSTRACE_TMC := m
 CONFIG_CSTRACE_CATU := m
 CONFIG_CSTRACE_ETB10 := m
 CONFIG_CSTRACE_TPIU := m
 CONFIG_CSTRACE_CTI := m
+CONFIG_CSTRACE_CPU_PMU := m
 CONFIG_CSTRACE_TSGEN := m
 endif
 
@@ -25,8 +27,12 @@ cstrace-y := $(addprefix drivers/core/,main.o crash.o device.o driver.o graph.o 
 cstrace-$(CONFIG_ACPI) += drivers/core/acpi.o
 
 obj-$(CONFIG_CSTRACE_ETM4) += cstrace-etm4.o
-cstrace-etm4-y := $(addprefix drivers/sources/,etm4.o etm4-caps.o etm4-hw.o etm4-mode.o \
-		etm4-program.o etm4-sysfs.o etm4-sysfs-addr.o)
+cstrace-etm4-y := $(addprefix drivers/sources/,etm4.o etm4-build.o etm4-caps.o etm4-events.o \
+		etm4-hw.o etm4-load.o etm4-mode.o etm4-program.o etm4-sysfs.o etm4-sysfs-addr.o \
+		etm4-sysfs-events.o)
+
+obj-$(CONFIG_CSTRACE_STM) += cstrace-stm.o
+cstrace-stm-y := $(addprefix drivers/sources/,stm.o stm-ports.o)
 
 obj-$(CONFIG_CSTRACE_LINKS) += cstrace-funnel.o cstrace-replicator.o
 cstrace-funnel-y := drivers/links/funnel.o
@@ -46,6 +52,9 @@ cstrace-tpiu-y := drivers/sinks/tpiu.o
 
 obj-$(CONFIG_CSTRACE_CTI) += cstrace-cti.o
 cstrace-cti-y := $(addprefix drivers/helpers/,cti.o cti-connections.o cti-sysfs.o)
+
+obj-$(CONFIG_CSTRACE_CPU_PMU) += cstrace-cpu-pmu.o
+cstrace-cpu-pmu-y := $(addprefix drivers/helpers/,cpu-pmu.o cpu-pmu-hw.o cpu-pmu-perf.o)
 
 obj-$(CONFIG_CSTRACE_TSGEN) += cstrace-tsgen.o
 cstrace-tsgen-y := drivers/helpers/tsgen.o
