@@ -97,7 +97,10 @@ static void check_remote(struct endpoint *near)
 	struct endpoint *far = near->remote;
 	struct finding *finding;
 
-	if (!far) {
+	if (!near->output && !node_has(near->node, "remote-endpoint")) {
+		/* Trees keep such places for sources that they do not describe. */
+		remark("nothing is connected to input %u of %s", near->port, near->device->name);
+	} else if (!far) {
 		finding = bad_endpoint("dangling", near, "leads nowhere");
 		if (remote)
 			evidence(finding, "%s leads to %s, which is no endpoint of a trace device",
@@ -106,7 +109,8 @@ static void check_remote(struct endpoint *near)
 			evidence(finding, "%s has %s", near->node->path,
 				 node_has(near->node, "remote-endpoint") ?
 				 "a remote-endpoint that is not in the tree" : "no remote-endpoint");
-		fix(finding, "point its remote-endpoint at the endpoint of its peer, or remove the port");
+		fix(finding, "point its remote-endpoint at its peer's endpoint, which must be in a port under %s-ports",
+		    near->output ? "in" : "out");
 	} else if (far->output == near->output) {
 		finding = bad_endpoint("direction", near, "leads to a port of the same direction");
 		also_at(finding, far->device);
@@ -168,7 +172,7 @@ static void check_loop(struct device *device)
 		return;
 	route = route_to(back->wire.from);
 	vec_push(&route, back);
-	finding = find("loop", NULL, "trace would go round in a loop");
+	finding = find("loop", NULL, "their links form a loop");
 	path = xstrdup(device->name);
 	for_each_in(link, &route) {
 		link->blamed = true;
