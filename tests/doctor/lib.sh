@@ -20,6 +20,7 @@ FREE_INPUTS=("funnel2 1" "funnel0 0" "funnel0 1" "funnel0 2")
 stay_in_buildroot() {
 	[ -n "${CSTRACE_IN_BUILDROOT:-}" ] ||
 		exec "$TOP/scripts/buildroot" --with oracles --with doctor-test "$0" "$@"
+	oracle() { "$@"; }
 }
 
 # compile NAME [DTC_OPTION]...: NAME.dts to NAME.dtb; dtc's warnings go to NAME.dtc.
@@ -115,6 +116,10 @@ expect_findings() {
 apply_fix() {
 	{ cat "$1.dts" && oracle jq -r '.findings[].dts // empty' "$2"; } >"$1-fixed.dts"
 	compile "$1-fixed"
+}
+
+links_of() {
+	"$PERF_CS" topology --json --dtb "$1.dtb" | oracle jq -c .links
 }
 
 # On the board: examine NAME [OPTION]...

@@ -52,7 +52,8 @@ static void need(int error)
 /* Properties must come before nodes. Those that only root may read are not about trace. */
 static void copy_node(void *fdt, int parent, const char *directory, const char *name, u8 *value)
 {
-	DIR *entries = fdopendir(openat(parent, directory, O_RDONLY | O_DIRECTORY | O_CLOEXEC));
+	int here = openat(parent, directory, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
+	DIR *entries = here < 0 ? NULL : fdopendir(here);
 	struct dirent *entry;
 
 	if (!entries)
@@ -60,7 +61,7 @@ static void copy_node(void *fdt, int parent, const char *directory, const char *
 	need(fdt_begin_node(fdt, name));
 	while ((entry = readdir(entries))) {
 		int fd = entry->d_type == DT_REG ?
-			 openat(dirfd(entries), entry->d_name, O_RDONLY | O_CLOEXEC) : -1;
+			 openat(here, entry->d_name, O_RDONLY | O_CLOEXEC) : -1;
 		ssize_t size = read_all(fd, value);
 
 		if (size >= 0)
@@ -71,7 +72,7 @@ static void copy_node(void *fdt, int parent, const char *directory, const char *
 	rewinddir(entries);
 	while ((entry = readdir(entries)))
 		if (entry->d_type == DT_DIR && entry->d_name[0] != '.')
-			copy_node(fdt, dirfd(entries), entry->d_name, entry->d_name, value);
+			copy_node(fdt, here, entry->d_name, entry->d_name, value);
 	need(fdt_end_node(fdt));
 	closedir(entries);
 }

@@ -88,7 +88,7 @@ static bool lacks_supplier(struct device *device)
 static bool refused(struct device *device)
 {
 	char *start = concat("cstrace: ", device->node->path, ": ", NULL);
-	char *line = logged_after(start, UINT64_MAX);
+	char *line = logged_after(start, false);
 
 	if (line) {
 		device->blamed = true;

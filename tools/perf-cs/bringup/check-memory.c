@@ -4,8 +4,6 @@
 
 #include "bringup/doctor.h"
 
-/* The SMMU's driver limits its rate over 5 s, so a fault may be on record only from before. */
-#define FRESH_US	6000000
 #define INTERRUPT_US	20000
 #define GFSR_UNKNOWN_STREAM BIT(1)
 
@@ -18,7 +16,7 @@ static u64 number_after(const char *text, const char *name)
 
 static bool unknown_stream(struct device *etr)
 {
-	char *fault = logged_after("GFSR ", FRESH_US), *reference;
+	char *fault = logged_after("GFSR ", true), *reference;
 	const struct node *smmu = node_follow(etr->node, "iommus");
 	bool unknown = fault && number_after(fault, "") & GFSR_UNKNOWN_STREAM;
 	u32 id = unknown ? bits(number_after(fault, "GFSYNR1 "), 15, 0) : 0;
@@ -54,17 +52,17 @@ static bool too_few_bits(const struct trial *trial)
 	finding = find("address-bits", trial_sink(trial), "it has too few address bits for this memory");
 	evidence(finding, "its writes fail at %#" PRIx64 " and succeed at %#" PRIx64, trial->address,
 		 low.address);
-	fix(finding, "put its node under a \"simple-bus\" whose dma-ranges covers only the first 4 GiB");
+	fix(finding, "move its node into a \"simple-bus\" of its own, with two cells for addresses and sizes, an empty ranges, and dma-ranges = <0 0 0 0 1 0>");
 	return true;
 }
 
 static bool smmu_fault(struct device *etr)
 {
-	char *fault = logged_after("Unhandled context fault: ", FRESH_US);
+	char *fault = logged_after("Unhandled context fault: ", true);
 	struct finding *finding;
 
 	if (!fault)
-		fault = logged_after("arm-smmu-v3 ", FRESH_US);
+		fault = logged_after("arm-smmu-v3 ", true);
 	if (!fault)
 		return false;
 	finding = find("smmu-fault", etr, "the SMMU refuses to translate its writes");

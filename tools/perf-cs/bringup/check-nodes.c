@@ -25,8 +25,7 @@ static void check_compatible(struct device *device)
 			 kind->successor);
 		fix(finding, "use the new one");
 		fix_node(finding, device->node, "compatible = \"%s\"%s;", kind->successor, bus);
-	} else if (kind->mapped && kind->sysfs && !kind->needs_cpu && !on_amba_bus(device) &&
-		   !device->registered) {
+	} else if (kind->amba_only && !on_amba_bus(device) && !device->registered) {
 		finding = unfit("not-primecell", device, "no driver will take it");
 		evidence(finding, "its driver binds by the ID registers, which Linux reads only for \"arm,primecell\"");
 		fix(finding, "add that compatible");

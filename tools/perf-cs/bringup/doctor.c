@@ -35,6 +35,7 @@ static bool may_send_trace(void)
 	struct finding *finding;
 	int error;
 
+	log_begin();
 	if (trials_begin())
 		return true;
 	error = errno;

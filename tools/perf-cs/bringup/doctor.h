@@ -66,8 +66,10 @@ void check_perf_end(void);
 /* check-devices.c */
 void check_devices(struct fabric *fabric);
 
-/* log.c: the rest of the kernel's latest line with this text, if it is that young. */
-char *logged_after(const char *text, u64 max_age_us);
+/* log.c */
+void log_begin(void);
+/* The rest of the kernel's latest line with this text. Recent ones are from about log_begin() on. */
+char *logged_after(const char *text, bool recent);
 
 /* trial.c */
 enum verdict {

@@ -31,6 +31,7 @@ struct kind {
 	u16 parts[6];		/* the part numbers that only it has */
 	bool mapped;		/* it has registers in memory */
 	bool needs_cpu;
+	bool amba_only;		/* its driver binds by the ID registers alone */
 	const char *successor;	/* if the compatible is obsolete */
 };
 
@@ -60,6 +61,7 @@ struct link {
 	struct link *group;	/* corrections that must be made together */
 	bool matched;		/* with a link of the shipped overlay */
 	bool proven;		/* trace has come through it */
+	unsigned int probed;	/* the last round in which no guess for it worked */
 	unsigned int failures;	/* trials through it that failed */
 	bool blamed;		/* a finding explains why trace does not */
 };
@@ -108,7 +110,7 @@ struct fabric {
 };
 
 #define for_each_in(item, list)							\
-	for (typeof(*(list)->at) item, *at_##item = (list)->at;			\
+	for (typeof(*(list)->at) (item), *at_##item = (list)->at;			\
 	     at_##item && at_##item < (list)->at + (list)->count && ((item) = *at_##item); \
 	     at_##item++)
 #define for_each_device(device, fabric) for_each_in(device, &(fabric)->devices)

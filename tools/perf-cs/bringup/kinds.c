@@ -14,7 +14,7 @@ static const struct kind kinds[] = {
 	/* It may belong to a core that does not run Linux, or be reached as a coprocessor. */
 	{ ARM("etm3x"), "ETMv3", ROLE_SOURCE, 0, 1, "etm", NULL, { 0x931, 0x950, 0x956, 0x95f } },
 	{ ARM("stm"), "STM", ROLE_SOURCE, 0, 1, "stm", "cstrace-stm", { 0x962, 0x963 },
-	  .mapped = true },
+	  .mapped = true, .amba_only = true },
 	{ ARM("dummy-source"), "dummy source", ROLE_SOURCE, 0, 1 },
 
 	{ ARM("dynamic-funnel"), "funnel", ROLE_LINK, 8, 1, "funnel", "cstrace-funnel",

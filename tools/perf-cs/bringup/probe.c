@@ -6,16 +6,16 @@
  * A guess is one link. It is tested on a path that follows the tree from a
  * source up to it, and from it on to the nearest sink.
  */
-#include <time.h>
-
 #include "bringup/doctor.h"
 
-#define TIME_LIMIT_MS	3500
+/* Counting trials, and not time, gives the same answer on a busy machine. */
+#define MAX_TRIALS	3000
+#define STUCK_COST	30	/* a flush that never ends takes as long as this many */
 #define MAX_ROUTE	31
 
 enum boldness {
-	ONE_LINK,	/* but none that passes by a static device, as trace would anyway */
-	ANY_LINK,
+	ONE_LINK,
+	PAST_STATIC,	/* in place of a link to a static device, which passes trace anyway */
 	TWO_LINKS,	/* into a funnel or replicator, and from there straight to a sink */
 };
 
@@ -25,15 +25,7 @@ struct guess {
 };
 
 static struct fabric *fabric;
-static u64 deadline;
-
-static u64 now_ms(void)
-{
-	struct timespec now;
-
-	clock_gettime(CLOCK_MONOTONIC, &now);
-	return now.tv_sec * 1000ULL + now.tv_nsec / 1000000;
-}
+static unsigned int spent, round_number;
 
 static bool visits_twice(const struct links *route)
 {
@@ -57,9 +49,11 @@ static enum verdict try_guess(const struct links *before, const struct wire *wir
 	vec_push(&route, &guessed);
 	for_each_in(link, after)
 		vec_push(&route, link);
-	if (route.count <= MAX_ROUTE && !visits_twice(&route) && now_ms() < deadline &&
-	    (!best->length || route.count < best->length))
+	if (route.count <= MAX_ROUTE && !visits_twice(&route) && spent < MAX_TRIALS &&
+	    (!best->length || route.count < best->length)) {
 		trial = run_trial(route, false);
+		spent += trial.verdict == STUCK ? STUCK_COST : 1;
+	}
 	if (trial.verdict == ARRIVED)
 		*best = (struct guess){ { *wire, after->count ? after->at[0]->wire : *wire },
 					route.count };
@@ -139,18 +133,37 @@ static bool adopt(struct link *link, const struct wire *wire)
 	return true;
 }
 
+static bool is_proven(const struct links *route)
+{
+	for_each_in(link, route)
+		if (!link->proven)
+			return false;
+	return true;
+}
+
+/* Trace that fails to reach a sink gets no further either. */
+static bool is_cut(const struct links *route)
+{
+	for_each_in(link, route)
+		if (!link->proven && can_store(link->wire.to))
+			return true;
+	return false;
+}
+
 /* Without a link, the output leads nowhere in the tree. */
 static bool probe_output(const struct links *before, struct device *from, struct link *link,
 			 enum boldness boldness)
 {
 	struct wire wire = link ? link->wire : (struct wire){ from };
-	bool bypass = !link || wire.to->kind->mapped || boldness > ONE_LINK;
+	bool passes_static = link && !wire.to->kind->mapped;
 	struct guess best = {};
 	bool changed;
 
+	if (is_cut(before) || (link && link->probed == round_number))
+		return false;
 	if (link && boldness == ONE_LINK)
 		try_through(before, wire, &best);
-	if (!best.length && bypass) {
+	if (!best.length && (boldness == TWO_LINKS || passes_static == (boldness == PAST_STATIC))) {
 		for_each_device(to, fabric) {
 			struct wire guess = { from, to, wire.output };
 
@@ -162,8 +175,11 @@ static bool probe_output(const struct links *before, struct device *from, struct
 				try_two_links(before, guess, &best);
 		}
 	}
-	if (!best.length)
+	if (!best.length) {
+		if (link && is_proven(before))
+			link->probed = round_number;
 		return false;
+	}
 	changed = adopt(link, &best.wires[0]);
 	if (boldness == TWO_LINKS)
 		changed |= adopt(link_from(best.wires[1].from, best.wires[1].output), &best.wires[1]);
@@ -233,10 +249,12 @@ static bool probe_from(struct device *source, enum boldness boldness)
 
 static bool probe_once(void)
 {
-	for (enum boldness boldness = ONE_LINK; boldness <= TWO_LINKS; boldness++)
+	for (enum boldness boldness = ONE_LINK; boldness <= TWO_LINKS; boldness++) {
+		round_number++;
 		for_each_device(source, fabric)
 			if (can_send(source) && probe_from(source, boldness))
 				return true;
+	}
 	return false;
 }
 
@@ -270,12 +288,12 @@ static void make_room(const struct link *moved)
 void probe_links(struct fabric *probed)
 {
 	fabric = probed;
-	deadline = now_ms() + TIME_LIMIT_MS;
 	do
 		send_trace(fabric);
-	while (now_ms() < deadline && probe_once());
-	if (now_ms() >= deadline)
-		remark("probing ran out of time; correct what it found, and run it again");
+	while (spent < MAX_TRIALS && probe_once());
+	if (spent >= MAX_TRIALS)
+		remark("probing stopped at its limit of %d trials; correct what it found, and run it again",
+		       MAX_TRIALS);
 
 	for_each_device(device, fabric)
 		for_each_in(link, &device->out)
