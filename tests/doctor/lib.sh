@@ -8,6 +8,7 @@ unset VBOARD_NO_PERF_CS
 PERF_CS=$TOP/build/perf-cs
 OVERLAY=$TOP/dts/zynqmp-coresight.dtso
 # With this, no shipped overlay knows the SoC.
+# shellcheck disable=SC2034 # for the test files
 UNKNOWN_SOC='/ { compatible = "cstrace,unknown-soc"; };'
 
 # The chip's links, by the overlay's labels: from, output, to, input. The first ten carry trace.

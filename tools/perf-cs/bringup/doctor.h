@@ -45,6 +45,7 @@ void report_corrections(struct fabric *fabric);
 char *wire_text(const struct wire *wire);
 
 /* overlays.c */
+extern const char overlays_start[], overlays_end[];
 struct fabric *shipped_overlay(const struct fabric *fabric, const char **name);
 
 /* check-soc.c */

@@ -7,7 +7,6 @@
 /* The labels are global, because arm64's GOT cannot tell two local ones apart. */
 asm(".pushsection .rodata\n.balign 8\n.globl overlays_start, overlays_end\n"
 	"overlays_start: .incbin \"overlays.bin\"\noverlays_end:\n.popsection");
-extern const char overlays_start[], overlays_end[];
 
 /* A root lists its most specific compatible first. */
 static int by_compatible(const struct fabric *fabric, const void *overlay)

@@ -106,8 +106,8 @@ static char *label_of(const struct device *device, bool output, u32 port)
 static void write_end(FILE *out, const struct wire *wire, bool output)
 {
 	const struct device *device = output ? wire->from : wire->to;
-	char *labels[] = { label_of(wire->to, false, wire->input),
-			   label_of(wire->from, true, wire->output) };
+	char *from = label_of(wire->from, true, wire->output);
+	char *to = label_of(wire->to, false, wire->input);
 	char *reference = reference_to(device->node);
 	u32 port = output ? wire->output : wire->input;
 
@@ -118,10 +118,10 @@ static void write_end(FILE *out, const struct wire *wire, bool output)
 	else
 		fputs("\t\tport {\n", out);
 	fprintf(out, "\t\t\t%s: endpoint { remote-endpoint = <&%s>; };\n\t\t};\n\t};\n};\n",
-		labels[output], labels[!output]);
+		output ? from : to, output ? to : from);
 	free(reference);
-	free(labels[0]);
-	free(labels[1]);
+	free(from);
+	free(to);
 }
 
 static char *source_for(const struct fabric *fabric, const struct links *links, struct link *group)
