@@ -20,7 +20,7 @@ static ssize_t read_all(int fd, u8 *buffer)
 
 const void *blob_from_file(const char *path)
 {
-	int fd = strcmp(path, "-") ? open(path, O_RDONLY | O_CLOEXEC) : STDIN_FILENO;
+	int fd = strcmp(path, "-") != 0 ? open(path, O_RDONLY | O_CLOEXEC) : STDIN_FILENO;
 	u8 *blob = xmalloc(MAX_BLOB + 1);
 	ssize_t size = read_all(fd, blob);
 	int error;

@@ -61,7 +61,18 @@ static bool wrong_part(struct device *device)
 	return true;
 }
 
-static bool lacks_supplier(struct device *device)
+/* Linux counts the other end of a link as a supplier, but does not wait for it. */
+static bool is_trace_device(const struct fabric *fabric, const char *supplier)
+{
+	const char *name = strchr(supplier, ':');
+
+	for_each_device(device, fabric)
+		if (name && device->bus_path && !strcmp(basename(device->bus_path), name + 1))
+			return true;
+	return false;
+}
+
+static bool lacks_supplier(const struct fabric *fabric, struct device *device)
 {
 	char *pattern = concat(device->bus_path, "/supplier:*", NULL), *supplier = NULL;
 	struct finding *finding;
@@ -71,7 +82,7 @@ static bool lacks_supplier(struct device *device)
 	for (size_t i = 0; i < links.gl_pathc && !supplier; i++) {
 		const char *name = basename(links.gl_pathv[i]) + strlen("supplier:");
 
-		if (file_says(links.gl_pathv[i], "status", "dormant"))
+		if (file_says(links.gl_pathv[i], "status", "dormant") && !is_trace_device(fabric, name))
 			supplier = printable(name, strlen(name));
 	}
 	globfree(&links);
@@ -127,20 +138,7 @@ static bool lacks_module(struct device *device)
 	return true;
 }
 
-static bool core_is_away(const struct device *device)
-{
-	char *core;
-	bool away;
-
-	if (device->cpu < 0)
-		return false;
-	core = xasprintf("/sys/devices/system/cpu/cpu%d", device->cpu);
-	away = !file_exists("%s", core) || file_says(core, "online", "0");
-	free(core);
-	return away;
-}
-
-static void explain_absence(struct device *device)
+static void explain_absence(const struct fabric *fabric, struct device *device)
 {
 	struct finding *finding;
 	u32 id;
@@ -149,7 +147,7 @@ static void explain_absence(struct device *device)
 		finding = broken("not-probed", device, "Linux made no device of its node");
 		evidence(finding, "it is on neither the AMBA nor the platform bus");
 		fix(finding, "put it under a \"simple-bus\" node, with a reg that overlaps no other device's");
-	} else if (lacks_supplier(device)) {
+	} else if (lacks_supplier(fabric, device)) {
 		return;
 	} else if (read_id(device, &id) && !id) {
 		finding = broken("clock-off", device, "it does not answer: its clock or power is off");
@@ -184,11 +182,12 @@ void check_devices(struct fabric *fabric)
 		if (!device->enabled || device->blamed || wrong_part(device))
 			continue;
 		working += device->registered;
-		device->offline = core_is_away(device);
-		if (device->offline)
+		if (device->offline && device->cpu < 0)
+			remark("Linux does not run the core of %s, so it was not tested", device->name);
+		else if (device->offline)
 			remark("CPU %d is not online, so its devices were not tested", device->cpu);
 		else if (!device->registered && device->kind->module)
-			explain_absence(device);
+			explain_absence(fabric, device);
 		else if (!device->registered && device->kind->role != ROLE_HELPER)
 			remark("cstrace has no driver for %s", device->name);
 		else if (is_a(device, "STM"))

@@ -167,7 +167,7 @@ static void check_links_from(const struct device *known, bool by_peer)
 				     right->wire.input };
 		struct link *link = unmatched_link(&wire, by_peer);
 
-		if (right->matched || (by_peer && !link))
+		if (right->matched || (by_peer && (!link || !wire.to)))
 			continue;
 		right->matched = true;
 		if (!wire.to)

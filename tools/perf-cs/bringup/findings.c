@@ -103,8 +103,8 @@ size_t count_findings(void)
 
 static bool absorb(struct finding *first, const struct finding *next)
 {
-	if (strcmp(first->summary, next->summary) || strcmp(first->evidence, next->evidence) ||
-	    strcmp(first->fix, next->fix) || next->names.count != 1)
+	if (strcmp(first->summary, next->summary) != 0 || strcmp(first->fix, next->fix) != 0 ||
+	    strcmp(first->evidence, next->evidence) != 0 || next->names.count != 1)
 		return false;
 	first->lines = concat(first->lines, next->lines, NULL);
 	for_each_in(name, &first->names)

@@ -34,10 +34,26 @@ static void on_its_bus(struct fabric *fabric, const char *directory)
 	char *path = node_path(directory);
 
 	for_each_device(device, fabric) {
-		if (!path || strcmp(device->node->path, path))
+		if (!path || strcmp(device->node->path, path) != 0)
 			continue;
 		device->bus_path = xstrdup(directory);
 		device->registered = !device->kind->sysfs && file_exists("%s/driver", directory);
+	}
+	free(path);
+}
+
+/* The running tree's nodes have no order, and Linux need not have booted on the first core. */
+static void on_a_cpu(struct fabric *fabric, const char *directory)
+{
+	char *path = node_path(directory);
+
+	for_each_device(device, fabric) {
+		const struct node *cpu = node_follow(device->node, "cpu");
+
+		if (!path || !cpu || strcmp(cpu->path, path) != 0)
+			continue;
+		device->cpu = strtol(basename(directory) + strlen("cpu"), NULL, 10);
+		device->offline = !read_number(directory, "online", 1);
 	}
 	free(path);
 }
@@ -143,8 +159,24 @@ struct fabric *fabric_open(const char *dtb)
 	if (dtb)
 		return fabric;
 	fabric->running = true;
-	for_each_device(device, fabric)
+	for_each_device(device, fabric) {
 		device->needs_driver = true;
+		device->offline = device->cpu >= 0;
+		device->cpu = -1;
+	}
+	scan(fabric, "/sys/devices/system/cpu/cpu[0-9]*", on_a_cpu);
+	/* A core's buffer has no node of its own, and follows its trace unit. */
+	for_each_device(device, fabric) {
+		struct link *link = link_from(device, ANY_PORTS);
+
+		if (link && device->cpu >= 0) {
+			link->wire.to->cpu = device->cpu;
+			link->wire.to->offline = device->offline;
+			link->wire.to->name = xasprintf("trbe%d", device->cpu);
+		} else if (link) {
+			link->wire.to->name = concat("trbe of ", device->name, NULL);
+		}
+	}
 	scan(fabric, "/sys/bus/{amba,platform}/devices/*", on_its_bus);
 	scan(fabric, CORESIGHT_BUS "/devices/*", on_coresight_bus);
 	for_each_device(device, fabric)
