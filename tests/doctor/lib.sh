@@ -24,6 +24,10 @@ stay_in_buildroot() {
 	oracle() { "$@"; }
 }
 
+slow() {
+	[ -n "${SLOW:-}" ] || skip "it takes further boots; SLOW=1 runs it"
+}
+
 # compile NAME [DTC_OPTION]...: NAME.dts to NAME.dtb; dtc's warnings go to NAME.dtc.
 compile() {
 	oracle dtc -i "$TOP/dts" -i "$TOP/tools/vboard/boards" "${@:2}" -o "$1.dtb" "$1.dts" 2>"$1.dtc" ||
