@@ -6,7 +6,7 @@
 . "$(dirname "${BASH_SOURCE[0]}")/../drivers/lib.sh"
 
 # What one round of hostile() in the workload loads.
-LINES=65536
+LOADS=65536
 
 # marks NAME: how many event packets OpenCSD finds in a recording.
 marks() {
