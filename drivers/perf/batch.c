@@ -90,15 +90,29 @@ static size_t safe_size(const struct cs_capture *capture)
 	return min(size, room);
 }
 
+/* A batch that is copied only to get past a seam in the ring's memory need not last longer. */
+static u32 time_to_seam(const struct cs_capture *capture)
+{
+	const struct cs_ring *ring = list_first_entry(&capture->runners, struct cs_runner, node)->ring;
+	size_t reach;
+
+	if (capture->batch.ring || capture->nr_runners > 1 || !ring->borrowed || !capture->rate)
+		return U32_MAX;
+	reach = cs_buffer_reach(ring->borrowed, cs_ring_head(ring));
+	return min_t(size_t, reach + reach / 8, BATCH_MAX) / capture->rate;
+}
+
 static ktime_t choose_deadline(const struct cs_capture *capture)
 {
 	unsigned int rate = WORST_RATE + RATE_PER_EXTRA_CORE * (capture->nr_runners - 1);
+	u32 period;
 
 	/* An on-chip sink fills faster than any timer could empty it. */
 	if (capture->session->snapshot || capture->sink->capacity)
 		return KTIME_MAX;
 	rate = max(rate, 2 * capture->rate);
-	return ktime_add_us(capture->opened, max((u32)safe_size(capture) / rate, PERIOD_MIN_US));
+	period = min((u32)safe_size(capture) / rate, time_to_seam(capture));
+	return ktime_add_us(capture->opened, max(period, PERIOD_MIN_US));
 }
 
 /* @carrier, if any, has yet to deliver the last batch, so its ring and buffer are taken. */

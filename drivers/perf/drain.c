@@ -225,9 +225,13 @@ static void attend(void *unused)
 		return;
 	raw_spin_lock(&capture->lock);
 	if (runner->missed || drain_due(capture)) {
+		bool shared = runner->missed || capture->nr_runners > 1;
+
 		set_live(runner, false);
 		settle_missed(runner, !regs || user_mode(regs));
-		cs_ring_publish(runner->ring);
+		/* Whoever swaps the batch needs to know how much room each ring has now. */
+		if (shared)
+			cs_ring_publish(runner->ring);
 		if (drain_due(capture) && !meet(capture, runner, PATIENCE_US)) {
 			capture->deadline = ktime_add_us(ktime_get(), RETRY_US);
 			end_round(capture);
@@ -339,6 +343,9 @@ int cs_runner_start(struct perf_event *event)
 		return 0;
 	}
 	WRITE_ONCE(runner->event, event);
+	/* Or perf's core writes a record at every switch to say that tracing has started. */
+	if (!event->parent)
+		event->attach_state |= PERF_ATTACH_ITRACE;
 	announce_id(runner);
 
 	capture = runner->capture;
