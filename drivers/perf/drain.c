@@ -132,7 +132,8 @@ static void swap_batch(struct cs_capture *capture, struct cs_runner *self)
 	if (capture->nr_runners == 1 || capture->session->sorted) {
 		deliver_here(capture, self);
 		cs_ring_publish(self->ring);
-		kick_absent(capture);
+		if (capture->nr_runners > 1)
+			kick_absent(capture);
 	} else {
 		struct cs_batch batch = cs_batch_close(capture);
 
@@ -209,36 +210,40 @@ static void settle_missed(struct cs_runner *runner, bool from_user)
 	runner->missed = false;
 }
 
-static bool drain_due(const struct cs_capture *capture)
+static void drain(struct cs_capture *capture, struct cs_runner *runner, bool due)
 {
-	return capture->gathering || ktime_get() >= capture->deadline;
+	struct pt_regs *regs = get_irq_regs();
+	bool alone = capture->nr_runners == 1;
+
+	set_live(runner, false);
+	/* Whoever swaps the batch needs to know how much room each ring has now. */
+	if (runner->missed || !alone) {
+		settle_missed(runner, !regs || user_mode(regs));
+		cs_ring_publish(runner->ring);
+	}
+	if (due && alone) {
+		swap_batch(capture, runner);
+	} else if (due && !meet(capture, runner, PATIENCE_US)) {
+		capture->deadline = ktime_add_us(ktime_get(), RETRY_US);
+		end_round(capture);
+	}
+	if (runner->ring->filled || runner->ring->gap)
+		cs_ring_publish(runner->ring);
 }
 
-static void attend(void *unused)
+/* Does whatever is due on this CPU, and returns when to look again. */
+static ktime_t attend(struct cs_runner *runner)
 {
-	struct cs_runner *runner = this_cpu_ptr(&runners);
 	struct cs_capture *capture = runner->capture;
-	struct pt_regs *regs = get_irq_regs();
 	ktime_t deadline;
+	bool due;
 
 	if (!runner->event)
-		return;
+		return KTIME_MAX;
 	raw_spin_lock(&capture->lock);
-	if (runner->missed || drain_due(capture)) {
-		bool shared = runner->missed || capture->nr_runners > 1;
-
-		set_live(runner, false);
-		settle_missed(runner, !regs || user_mode(regs));
-		/* Whoever swaps the batch needs to know how much room each ring has now. */
-		if (shared)
-			cs_ring_publish(runner->ring);
-		if (drain_due(capture) && !meet(capture, runner, PATIENCE_US)) {
-			capture->deadline = ktime_add_us(ktime_get(), RETRY_US);
-			end_round(capture);
-		}
-		if (runner->ring->filled || runner->ring->gap)
-			cs_ring_publish(runner->ring);
-	}
+	due = capture->gathering || ktime_get() >= capture->deadline;
+	if (due || runner->missed)
+		drain(capture, runner, due);
 	deadline = capture->deadline;
 	raw_spin_unlock(&capture->lock);
 
@@ -248,15 +253,30 @@ static void attend(void *unused)
 		/* Pairs with the lock in ring_in_use(): the batch has been read by now. */
 		smp_store_release(&runner->carrying, false);
 	}
-	arm_timer(runner, deadline);
 	set_live(runner, true);
+	return deadline;
 }
 
-/* Hotplug may have moved the timer here from another CPU, which does no harm. */
+static void on_kick(void *unused)
+{
+	struct cs_runner *runner = this_cpu_ptr(&runners);
+
+	arm_timer(runner, attend(runner));
+}
+
 static enum hrtimer_restart on_timer(struct hrtimer *timer)
 {
-	attend(NULL);
-	return HRTIMER_NORESTART;
+	struct cs_runner *runner = this_cpu_ptr(&runners);
+	ktime_t deadline;
+
+	/* Hotplug may have moved it here from another CPU. */
+	if (timer != &runner->timer)
+		return HRTIMER_NORESTART;
+	deadline = attend(runner);
+	if (deadline == KTIME_MAX)
+		return HRTIMER_NORESTART;
+	hrtimer_set_expires(timer, deadline);
+	return HRTIMER_RESTART;
 }
 
 /* This CPU's own sink is full, or has failed. */
@@ -456,7 +476,7 @@ void cs_runners_init(void)
 		struct cs_runner *runner = per_cpu_ptr(&runners, cpu);
 
 		runner->cpu = cpu;
-		INIT_CSD(&runner->kick, attend, NULL);
+		INIT_CSD(&runner->kick, on_kick, NULL);
 		hrtimer_setup(&runner->timer, on_timer, CLOCK_MONOTONIC,
 			      HRTIMER_MODE_ABS_PINNED_HARD);
 	}
