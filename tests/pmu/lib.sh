@@ -5,9 +5,6 @@
 # shellcheck source=tests/drivers/lib.sh
 . "$(dirname "${BASH_SOURCE[0]}")/../drivers/lib.sh"
 
-# What one round of hostile() in the workload loads.
-LOADS=65536
-
 # marks NAME: how many event packets OpenCSD finds in a recording.
 marks() {
 	packets "$1" | grep -ac I_EVENT || true
