@@ -20,6 +20,8 @@
 #define PERIOD_MIN_US		20U
 /* Bounds the work that one drain does with interrupts off. */
 #define BATCH_MAX		SZ_4M
+/* A span below this share of the ring needs so many drains that a copy is cheaper. */
+#define DIRECT_SHARE_MIN	20
 
 /*
  * Frames of the null ID. perf forgets the packets that OpenCSD has yet to hand over
@@ -48,7 +50,7 @@ static size_t direct_room(const struct cs_capture *capture, const struct cs_ring
 	else
 		return 0;
 	room = round_down(min_t(size_t, room, 2 * BATCH_MAX), CS_WORD_MAX);
-	return room >= min_t(size_t, ring->size, BATCH_MAX) / 16 ? room : 0;
+	return room >= min_t(size_t, ring->size, BATCH_MAX) / DIRECT_SHARE_MIN ? room : 0;
 }
 
 static void choose_span(struct cs_capture *capture, const struct cs_runner *carrier)
@@ -99,7 +101,7 @@ static u32 time_to_seam(const struct cs_capture *capture)
 	if (capture->batch.ring || capture->nr_runners > 1 || !ring->borrowed || !capture->rate)
 		return U32_MAX;
 	reach = cs_buffer_reach(ring->borrowed, cs_ring_head(ring));
-	return min_t(size_t, reach + reach / 8, BATCH_MAX) / capture->rate;
+	return min_t(size_t, reach + reach / 32, BATCH_MAX) / capture->rate;
 }
 
 static ktime_t choose_deadline(const struct cs_capture *capture)

@@ -131,6 +131,17 @@ expect_kept() {
 	expect_between "kept of 100,000 in $1" "$(kept "$1")" 99900 100000
 }
 
+# expect_kernel_kept NAME: the same by perf-cs, since stock perf cannot read the code of
+# our modules and so misses the way into and out of each drain on each CPU.
+expect_kernel_kept() {
+	local decoded
+	expect_recorded "$1"
+	expect_eq "gaps in $1" "$(gaps "$1")" 0
+	decoded=$("$TOP/build/perf-cs" report --json -i "$SUITE/$1.data" | oracle jq .instructions)
+	expect_between "kept of 100,000 in $1" \
+		$((100000 * decoded / $(counter "$1" instructions_in_scope))) 99900 100000
+}
+
 # expect_refused NAME REGEX: the command failed, and the drivers said why.
 expect_refused() {
 	[ "$(<"$SUITE/$1.status")" != 0 ] || fail "$1 was not refused"
