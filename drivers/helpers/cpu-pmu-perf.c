@@ -28,7 +28,7 @@ static struct cpu_pmu *to_cpu_pmu(struct pmu *perf)
 
 static int explain(struct cpu_pmu *pmu, int error, unsigned int number)
 {
-	char raw[8];
+	char raw[12];
 
 	snprintf(raw, sizeof(raw), "r%x", number);
 	switch (error) {
