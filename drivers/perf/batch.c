@@ -196,8 +196,12 @@ void cs_batch_deliver(struct cs_capture *capture, const struct cs_batch *batch,
 {
 	struct cs_trace trace;
 
-	if (batch->spoiled || batch->span.wrapped)
+	if (batch->spoiled || batch->span.wrapped) {
+		/* A gap lies between records. */
+		if (ring && ring->filled)
+			cs_ring_publish(ring);
 		for_rings(capture, batch, ring, mark_break);
+	}
 	if (batch->spoiled)
 		return;
 	trace = cs_span_read(&batch->span);
@@ -212,7 +216,7 @@ void cs_batch_deliver(struct cs_capture *capture, const struct cs_batch *batch,
 		ring->filled += batch->span.end;
 		ring->overrun |= batch->span.full;
 	} else {
-		if (cs_trace_size(&trace) > cs_ring_room(ring) && !ring->filled)
+		if (cs_trace_size(&trace) > cs_ring_room(ring))
 			cs_ring_publish(ring);
 		cs_ring_write(ring, trace.data[0], trace.size[0]);
 		cs_ring_write(ring, trace.data[1], trace.size[1]);

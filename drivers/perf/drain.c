@@ -131,7 +131,8 @@ static void swap_batch(struct cs_capture *capture, struct cs_runner *self)
 
 	if (capture->nr_runners == 1 || capture->session->sorted) {
 		deliver_here(capture, self);
-		cs_ring_publish(self->ring);
+		if (capture->nr_runners > 1 || cs_ring_due(self->ring))
+			cs_ring_publish(self->ring);
 		if (capture->nr_runners > 1)
 			kick_absent(capture);
 	} else {
@@ -223,7 +224,9 @@ static void drain(struct cs_capture *capture, struct cs_runner *runner, bool due
 	}
 	if (due && alone) {
 		swap_batch(capture, runner);
-	} else if (due && !meet(capture, runner, PATIENCE_US)) {
+		return;
+	}
+	if (due && !meet(capture, runner, PATIENCE_US)) {
 		capture->deadline = ktime_add_us(ktime_get(), RETRY_US);
 		end_round(capture);
 	}

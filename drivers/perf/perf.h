@@ -236,6 +236,7 @@ size_t cs_ring_head(const struct cs_ring *ring);
 void cs_ring_write(struct cs_ring *ring, const void *data, size_t size);
 void cs_ring_break(struct cs_ring *ring, bool loss);
 void cs_ring_record(struct cs_ring *ring, size_t size, bool after_gap);
+bool cs_ring_due(const struct cs_ring *ring);
 void cs_ring_publish(struct cs_ring *ring);
 void cs_ring_close(struct cs_ring *ring, bool final);
 

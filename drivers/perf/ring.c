@@ -154,6 +154,14 @@ void cs_ring_close(struct cs_ring *ring, bool final)
 	}
 }
 
+/* A record is nearly half the cost of a drain, so small batches may share one. */
+bool cs_ring_due(const struct cs_ring *ring)
+{
+	return ring->raw || ring->gap || ring->overrun || ring->filled >= ring->size / 16 ||
+	       ring->handle.head + ring->filled >= ring->handle.wakeup ||
+	       cs_ring_room(ring) < ring->size / 2;
+}
+
 /* Also finds out how much room the reader has made. A snapshot waits for the close. */
 void cs_ring_publish(struct cs_ring *ring)
 {
