@@ -131,11 +131,14 @@ static void add_kallsyms(struct image *image)
 	if (!text)
 		warn("the kernel has no symbols: cannot read %s: %m", image->kallsyms);
 	while ((line = strsep(&text, "\n"))) {
-		char *rest;
-		u64 address = strtoull(line, &rest, 16);
+		char *rest = strchrnul(line, ' ');
+		u64 address;
 
-		if (strlen(rest) < 4 || !strchr("tTwW", rest[1]) || rest[3] == '$' ||
-		    !image_segment(image, address))
+		/* Half the lines are data, and the number is the dearest part to read. */
+		if (strnlen(rest, 4) < 4 || !strchr("tTwW", rest[1]) || rest[3] == '$')
+			continue;
+		address = strtoull(line, NULL, 16);
+		if (!image_segment(image, address))
 			continue;
 		rest[3 + strcspn(rest + 3, " \t\r")] = 0;
 		add(image, address, 0, rest + 3, rest[1] == 'T' ? 0 : 2);

@@ -18,6 +18,7 @@
 char *read_text(const char *path_format, ...)
 {
 	char path[PATH_MAX], *text = NULL;
+	struct stat status;
 	size_t room = 0;
 	ssize_t length;
 	FILE *file;
@@ -27,6 +28,11 @@ char *read_text(const char *path_format, ...)
 	file = fopen(path, "re");
 	if (!file)
 		return NULL;
+	/* Growing to the size of kallsyms would copy it twice over. */
+	if (!fstat(fileno(file), &status) && status.st_size > 0) {
+		room = status.st_size + 2;
+		text = malloc(room);
+	}
 	length = getdelim(&text, &room, 0, file);
 	error = ferror(file) ? errno : 0;
 	fclose(file);
