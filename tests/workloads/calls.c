@@ -37,6 +37,12 @@ static bool migrate, doze, pin, stop_parent, signal_parent;
 static const char *gate;
 static long count;
 
+/* strtol() would need a newer C library than the guest of Linux 6.1 has. */
+static long number(const char *text)
+{
+	return (long)strtod(text, NULL);
+}
+
 static void move_to(long cpu)
 {
 	cpu_set_t set;
@@ -107,8 +113,8 @@ int main(int argc, char **argv)
 	int option;
 
 	while ((option = getopt(argc, argv, "t:f:msKzpkRw:Sl:")) != -1) {
-		threads = option == 't' ? strtol(optarg, NULL, 0) : threads;
-		forks = option == 'f' ? strtol(optarg, NULL, 0) : forks;
+		threads = option == 't' ? number(optarg) : threads;
+		forks = option == 'f' ? number(optarg) : forks;
 		gate = option == 'w' ? optarg : gate;
 		library = option == 'l' ? optarg : library;
 		migrate |= option == 'm';
@@ -123,7 +129,7 @@ int main(int argc, char **argv)
 	}
 	if (optind != argc - 1 || threads > WORKERS_MAX)
 		errx(2, "the usage is at the top of calls.c");
-	count = strtol(argv[optind], NULL, 0);
+	count = number(argv[optind]);
 
 	for (i = 0; i < forks; i++) {
 		if (!fork()) {
