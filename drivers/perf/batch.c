@@ -50,6 +50,9 @@ static size_t direct_room(const struct cs_capture *capture, const struct cs_ring
 	else
 		return 0;
 	room = round_down(min_t(size_t, room, 2 * BATCH_MAX), CS_WORD_MAX);
+	/* Even the shortest period must not wrap it. A CPU's own sink interrupts instead. */
+	if (!ring->raw && room < 2 * PERIOD_MIN_US * WORST_RATE)
+		return 0;
 	return room >= min_t(size_t, ring->size, BATCH_MAX) / DIRECT_SHARE_MIN ? room : 0;
 }
 

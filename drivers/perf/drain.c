@@ -292,7 +292,7 @@ void cs_sink_interrupt(void)
 	raw_spin_lock(&runner->capture->lock);
 	runner->capture->deadline = 0;
 	raw_spin_unlock(&runner->capture->lock);
-	attend(NULL);
+	on_kick(NULL);
 }
 EXPORT_SYMBOL_GPL(cs_sink_interrupt);
 

@@ -103,7 +103,8 @@ unflagged() {
 	for _ in {1..8}; do
 		rm -rf "$2.data"
 		"$@"
-		perf report -i "$2.data" --no-itrace --stats 2>&1 | grep -q 'AUX data' || return 0
+		perf report -i "$2.data" --no-itrace -D 2>/dev/null |
+			grep -aq 'RECORD_AUX .* flags: 0x4' || return 0
 		echo "$2" >>retries
 	done
 }

@@ -14,9 +14,10 @@ select_kernel() {
 	kernel_root=$CACHE/roots/kernel-$series
 }
 
+# The signed image is the last part of a release to reach the archive.
 latest_release() {
-	"$TOP/scripts/debian-root" --list "$suite" arm64 "linux-headers-$series." |
-		sed -n 's/^linux-headers-\([0-9.-]*\(+deb[0-9]*\)\?\)-arm64$/\1/p' | tail -n 1
+	"$TOP/scripts/debian-root" --list "$suite" arm64 "linux-image-$series." |
+		sed -n 's/^linux-image-\([0-9.-]*\(+deb[0-9]*\)\?\)-arm64$/\1/p' | tail -n 1
 }
 
 # Debian's headers expect to be installed in /usr/src, beside that release's compiler.
