@@ -64,7 +64,7 @@ static ssize_t contextid_show(struct device *dev, struct device_attribute *attr,
 static DEVICE_ATTR_RO(contextid);
 
 #define LIST_TERM(name, word, low, high) &term_##name.attr.attr,
-static struct attribute *format_attrs[] = { TERMS(LIST_TERM) &dev_attr_contextid.attr, NULL };
+static struct attribute *format_attrs[] = { &dev_attr_contextid.attr, TERMS(LIST_TERM) NULL };
 
 const struct attribute_group cs_format_group = { .name = "format", .attrs = format_attrs };
 

@@ -15,7 +15,7 @@ try() {
 	dmesg -C
 	vboard-stats --reset >/dev/null
 	# Reading the kernel's symbols is nine tenths of perf's start-up.
-	[[ $* = *--kcore* ]] || echo 2 >/proc/sys/kernel/kptr_restrict
+	[[ $2 != perf || $* = *--kcore* ]] || echo 2 >/proc/sys/kernel/kptr_restrict
 	"${as[@]}" "${@:2}" >"$1.out" 2>"$1.err" || status=$?
 	echo 0 >/proc/sys/kernel/kptr_restrict
 	vboard-stats >"$1.stats"

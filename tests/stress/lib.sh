@@ -6,7 +6,7 @@
 
 # On the board. The file "settings" gives seed and operations.
 mix() {
-	local names paths cpu leaks=/sys/kernel/debug/kmemleak
+	local names paths cpu kmemleak=/sys/kernel/debug/kmemleak
 	# shellcheck disable=SC1091 # run_mix writes it
 	. /share/settings
 	mapfile -t names < <(awk '/^(cstrace|coresight)/ { print $1 }' /proc/modules)
@@ -15,7 +15,7 @@ mix() {
 	echo 0 >/sys/power/sync_on_suspend
 	[ ! -d /sys/kernel/debug/failslab ] ||
 		echo 0 | tee /sys/kernel/debug/fail{slab,_page_alloc}/{verbose,ignore-gfp-wait} >/dev/null
-	[ ! -e $leaks ] || echo scan=off >$leaks
+	[ ! -e "$kmemleak" ] || echo scan=off >"$kmemleak"
 
 	# shellcheck disable=SC2154 # from the settings
 	./mix "$seed" "$operations" "${paths[@]}" >scores
@@ -27,12 +27,12 @@ mix() {
 	# shellcheck disable=SC2046 # one word per module
 	rmmod $(awk '/^(cstrace|coresight)/ { print $1 }' /proc/modules)
 	: >leaks
-	if [ -e $leaks ]; then
+	if [ -e "$kmemleak" ]; then
 		# An object counts once it is five seconds old and has been seen twice.
 		sleep 6
-		echo scan >$leaks
-		echo scan >$leaks
-		cat $leaks /sys/kernel/debug/dma-api/dump | grep -v virtio >leaks || true
+		echo scan >"$kmemleak"
+		echo scan >"$kmemleak"
+		grep -hv virtio "$kmemleak" /sys/kernel/debug/dma-api/dump >leaks || true
 	fi
 	modprobe -a "${names[@]}"
 	record afterwards -e cs_etm//u --per-thread ./calls -m 5000

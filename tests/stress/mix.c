@@ -128,8 +128,8 @@ static bool op_write_file(void)
 	if (!pick_path(DEVICES "*", device))
 		return false;
 	snprintf(pattern, sizeof(pattern), "%s/*", device);
-	/* op_sysfs() sees to those two, and turns them off again. */
-	if (!pick_path(pattern, path) || strstr(path, "/enable_s") || strstr(path, "uevent"))
+	/* These would hold a device for good. op_sysfs() turns them on, and off again. */
+	if (!pick_path(pattern, path) || strstr(path, "/enable") || strstr(path, "uevent"))
 		return false;
 	if (strstr(path, "buffer_size"))
 		snprintf(value, sizeof(value), "%#lx", pick(8) ? pick(512) << 12 : pick(-1UL));
