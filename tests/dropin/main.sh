@@ -14,7 +14,6 @@ main_recordings() {
 }
 
 setup() {
-	[ -n "${SLOW:-}" ] || skip "it builds the drivers for another kernel: set SLOW=1"
 	board main_recordings --icount
 }
 
