@@ -49,7 +49,7 @@ test_kernel_trace() {
 	expect_recorded kernel
 	decode_kernel kernel --itrace=b -F ip,sym >symbols
 	expect_at_least "branches in getppid" "$(grep -c sys_getppid symbols)" 500
-	expect_no_match symbols '^ *(aaaa|ffff)[0-9a-f]{8} '
+	expect_no_match symbols '^ *[0-9a-f]{12} '
 }
 
 test_each_sink_through_perf() {
