@@ -101,12 +101,16 @@ static int cpu_pmu_probe(struct cs_device *cs)
 	struct cpu_pmu *pmu = to_cpu_pmu(cs);
 	struct device *dev = cs->dev.parent;
 	struct resource *debug = platform_get_resource(to_platform_device(dev), IORESOURCE_MEM, 1);
+	u32 architecture;
 	int ret;
 
 	if (!debug)
 		return cs_fail(cs, -EINVAL, "its reg lacks the core's debug block; add that second");
-	if ((cs_read(cs, CS_DEVARCH) & ~DEVARCH_REVISION) != DEVARCH_PMU3)
-		return cs_fail(cs, -ENODEV, "it is no PMUv3; check its reg and its clocks");
+	architecture = cs_read(cs, CS_DEVARCH);
+	if (!architecture)
+		return cs_fail(cs, -ENODEV, "it does not answer; check its clocks, its power and its reg");
+	if ((architecture & ~DEVARCH_REVISION) != DEVARCH_PMU3)
+		return cs_fail(cs, -ENODEV, "it is no PMUv3; check its reg");
 	/* Not claimed: the block may have a driver of its own. */
 	pmu->debug = devm_ioremap(dev, debug->start, resource_size(debug));
 	ret = pmu->debug ? find_core(pmu) : -ENOMEM;

@@ -96,12 +96,23 @@ static bool lacks_supplier(const struct fabric *fabric, struct device *device)
 	return true;
 }
 
+static void is_silent(struct device *device)
+{
+	struct finding *finding = broken("clock-off", device, "it does not answer: its clock or power is off");
+
+	evidence(finding, "its ID registers do not read as a CoreSight part's");
+	fix(finding, "name the clock and power domain that really feed it, have firmware turn the debug block on, and check its reg");
+}
+
 static bool refused(struct device *device)
 {
 	char *start = concat("cstrace: ", device->node->path, ": ", NULL);
 	char *line = logged_after(start, false);
 
-	if (line) {
+	/* Off the AMBA bus, only its driver has read the ID registers. */
+	if (line && strstr(line, "it does not answer;")) {
+		is_silent(device);
+	} else if (line) {
 		device->blamed = true;
 		evidence(find_refusal("not-probed", device, line),
 			 "its driver logged this when it probed");
@@ -150,9 +161,7 @@ static void explain_absence(const struct fabric *fabric, struct device *device)
 	} else if (lacks_supplier(fabric, device)) {
 		return;
 	} else if (read_id(device, &id) && !id) {
-		finding = broken("clock-off", device, "it does not answer: its clock or power is off");
-		evidence(finding, "its ID registers do not read as a CoreSight part's");
-		fix(finding, "name the clock and power domain that really feed it, have firmware turn the debug block on, and check its reg");
+		is_silent(device);
 	} else if (!refused(device) && !lacks_module(device)) {
 		finding = broken("not-probed", device, "its driver does not have it");
 		if (id && !kind_of_part(id) && !device->kind->needs_cpu) {
