@@ -1,6 +1,6 @@
 # SPDX-License-Identifier: GPL-2.0-only
 #
-# Runs tools/perf-cs/Makefile in the build root. Both programs are static, so
+# Runs tools/perf-cs/Makefile in the build root. The programs are static, so
 # they run on any Linux of their architecture.
 
 PERF_CS_FILES := $(wildcard $(addprefix tools/perf-cs/,Makefile *.[ch] */ */*.[ch] */*.mk) \
@@ -12,22 +12,27 @@ perf_cs_make = mkdir -p $(BUILD)/obj && flock $(BUILD)/obj/$(1).lock \
 	$(BUILDROOT) $(addprefix --with ,perf-cs $(2)) env MAKEFLAGS= \
 	make -s -j$$(nproc) -C tools/perf-cs O=$(abspath $(BUILD))/obj/$(1)
 
-.PHONY: perf-cs perf-cs-arm64 lint-perf-cs bench-perf-cs fuzz
+.PHONY: perf-cs perf-cs-arm64 perf-cs-armhf lint-perf-cs bench-perf-cs fuzz
 
-## make perf-cs   build build/perf-cs; perf-cs-arm64 builds build/arm64/perf-cs
+## make perf-cs   build build/perf-cs; perf-cs-arm64 and -armhf build build/ARCH/perf-cs
 perf-cs: $(BUILD)/perf-cs
-perf-cs-arm64: $(BUILD)/arm64/perf-cs
+perf-cs-arm64 perf-cs-armhf: perf-cs-%: $(BUILD)/%/perf-cs
 
 $(BUILD)/perf-cs: $(PERF_CS_FILES)
 	@$(call perf_cs_make,perf-cs) PROGRAM=$(abspath $@) LDFLAGS=-static
 	@touch $@
 
-$(BUILD)/arm64/perf-cs: $(PERF_CS_FILES)
-	@root=$$(scripts/debian-root perf-cs-arm64 trixie arm64 \
+$(BUILD)/arm64/perf-cs: PERF_CS_TARGET := aarch64-linux-gnu
+$(BUILD)/armhf/perf-cs: PERF_CS_TARGET := arm-linux-gnueabihf
+$(BUILD)/armhf/perf-cs: PERF_CS_TOOLS := perf-cs-armhf
+# Where trace names no threads, that of "capture" itself must not pass for the program's.
+$(BUILD)/armhf/perf-cs: PERF_CS_LINK := -Wl,-Ttext-segment=0x30000000
+$(BUILD)/arm64/perf-cs $(BUILD)/armhf/perf-cs: $(BUILD)/%/perf-cs: $(PERF_CS_FILES)
+	@root=$$(scripts/debian-root perf-cs-$* trixie $* \
 		$$(sed 's/#.*//' scripts/packages/perf-cs.list)) && \
-	$(call perf_cs_make,perf-cs-arm64) PROGRAM=$(abspath $@) \
-		CC="aarch64-linux-gnu-gcc --sysroot=$$root" \
-		LDFLAGS="-static -s -L$$root/usr/lib/gcc/aarch64-linux-gnu/14"
+	$(call perf_cs_make,perf-cs-$*,$(PERF_CS_TOOLS)) PROGRAM=$(abspath $@) \
+		CC="$(PERF_CS_TARGET)-gcc --sysroot=$$root" \
+		LDFLAGS="-static -s -L$$root/usr/lib/gcc/$(PERF_CS_TARGET)/14 $(PERF_CS_LINK)"
 	@touch $@
 
 lint-perf-cs:

@@ -95,7 +95,7 @@ size_t read_at(int fd, void *buffer, size_t size, u64 offset)
 {
 	size_t done = 0;
 
-	while (done < size && offset <= INT64_MAX - size) {
+	while (done < size && offset <= (u64)INT64_MAX - size) {
 		ssize_t got = pread(fd, (u8 *)buffer + done, size - done, offset + done);
 
 		if (got < 0)
