@@ -1,7 +1,7 @@
 # SPDX-License-Identifier: GPL-2.0-only
 # The arm64 programs that tests and benchmarks trace.
 
-WORKLOADS := $(addprefix $(BUILD)/workloads/,calls libwork.so pingpong fragment mix)
+WORKLOADS := $(addprefix $(BUILD)/workloads/,calls libwork.so pingpong fragment mix reader)
 WORKLOAD_CC := $(BUILDROOT) aarch64-linux-gnu-gcc -O2 -g -Wall -Wextra -Werror
 TEST_NEEDS += workloads
 

@@ -23,12 +23,6 @@
 /* A span below this share of the ring needs so many drains that a copy is cheaper. */
 #define DIRECT_SHARE_MIN	20
 
-/*
- * Frames of the null ID. perf forgets the packets that OpenCSD has yet to hand over
- * when a record's last byte is consumed, so no record may end with trace.
- */
-static const u8 trailer[CS_WORD_MAX] = { [0] = CS_NULL_ID_BYTE, [CS_FRAME_SIZE] = CS_NULL_ID_BYTE };
-
 /* A CPU's own sink can write across the ring's end, but stops only at a page, and needs the next. */
 static size_t raw_room(const struct cs_ring *ring, size_t room)
 {
@@ -46,7 +40,7 @@ static size_t direct_room(const struct cs_capture *capture, const struct cs_ring
 	if (ring->raw)
 		room = raw_room(ring, room);
 	else if (ring->borrower == capture && !READ_ONCE(capture->session->sorted) && room)
-		room = min(room - sizeof(trailer), cs_buffer_reach(ring->borrowed, cs_ring_head(ring)));
+		room = min(room - CS_WORD_MAX, cs_buffer_reach(ring->borrowed, cs_ring_head(ring)));
 	else
 		return 0;
 	room = round_down(min_t(size_t, room, 2 * BATCH_MAX), CS_WORD_MAX);
@@ -95,16 +89,24 @@ static size_t safe_size(const struct cs_capture *capture)
 	return min(size, room);
 }
 
-/* A batch that is copied only to get past a seam in the ring's memory need not last longer. */
-static u32 time_to_seam(const struct cs_capture *capture)
+/*
+ * A lone CPU's batch should end soon after it is enough to wake the reader. Nor need
+ * one that is copied only to get past a seam in the ring's memory last any longer.
+ */
+static u32 useful_time(const struct cs_capture *capture)
 {
 	const struct cs_ring *ring = list_first_entry(&capture->runners, struct cs_runner, node)->ring;
-	size_t reach;
+	size_t size;
 
-	if (capture->batch.ring || capture->nr_runners > 1 || !ring->borrowed || !capture->rate)
+	if (capture->nr_runners > 1 || !capture->rate || ring->raw || !cs_ring_room(ring))
 		return U32_MAX;
-	reach = cs_buffer_reach(ring->borrowed, cs_ring_head(ring));
-	return min_t(size_t, reach + reach / 32, BATCH_MAX) / capture->rate;
+	size = ring->handle.wakeup - ring->handle.head - ring->filled + ring->size / 32;
+	if (!capture->batch.ring && ring->borrowed) {
+		size_t reach = cs_buffer_reach(ring->borrowed, cs_ring_head(ring));
+
+		size = min(size, reach + reach / 32);
+	}
+	return min_t(size_t, size, BATCH_MAX) / capture->rate;
 }
 
 static ktime_t choose_deadline(const struct cs_capture *capture)
@@ -116,7 +118,7 @@ static ktime_t choose_deadline(const struct cs_capture *capture)
 	if (capture->session->snapshot || capture->sink->capacity)
 		return KTIME_MAX;
 	rate = max(rate, 2 * capture->rate);
-	period = min((u32)safe_size(capture) / rate, time_to_seam(capture));
+	period = min((u32)safe_size(capture) / rate, useful_time(capture));
 	return ktime_add_us(capture->opened, max(period, PERIOD_MIN_US));
 }
 
@@ -161,6 +163,8 @@ struct cs_batch cs_batch_close(struct cs_capture *capture)
 		capture->broken |= ret == -ETIMEDOUT || cs_is_raw(capture->sink);
 		batch->spoiled = true;
 	}
+	batch->patient = capture->nr_runners == 1 && capture->spare[1] &&
+			 batch->span.buffer == capture->spare[0] && !batch->span.wrapped;
 	measure_rate(capture);
 	return *batch;
 }
@@ -172,13 +176,15 @@ static void mark_break(const struct cs_capture *capture, const struct cs_batch *
 	cs_ring_break(ring, batch->spoiled || !ring->history || batch->span.size < ring->size);
 }
 
+static size_t trailer_size(const struct cs_capture *capture)
+{
+	return max_t(size_t, capture->sink->word_size, CS_FRAME_SIZE);
+}
+
 static void add_trailer(const struct cs_capture *capture, const struct cs_batch *batch,
 			struct cs_ring *ring)
 {
-	size_t size = max_t(size_t, capture->sink->word_size, CS_FRAME_SIZE);
-
-	if (!ring->raw && ring->filled && (ring->history || cs_ring_room(ring) >= size))
-		cs_ring_write(ring, trailer, size);
+	cs_ring_end_batch(ring, trailer_size(capture));
 }
 
 static void for_rings(const struct cs_capture *capture, const struct cs_batch *batch,
@@ -191,6 +197,19 @@ static void for_rings(const struct cs_capture *capture, const struct cs_batch *b
 	else
 		list_for_each_entry(runner, &capture->runners, node)
 			act(capture, batch, runner->ring);
+}
+
+/* Returns false if the batch has to wait for room. */
+static bool copy_batch(struct cs_capture *capture, const struct cs_batch *batch,
+		       const struct cs_trace *trace, struct cs_ring *ring)
+{
+	if (cs_trace_size(trace) + trailer_size(capture) > cs_ring_room(ring))
+		cs_ring_publish(ring);
+	if (batch->patient && cs_ring_defer(ring, capture->spare[1], trace, trailer_size(capture)))
+		return false;
+	cs_ring_write(ring, trace->data[0], trace->size[0]);
+	cs_ring_write(ring, trace->data[1], trace->size[1]);
+	return true;
 }
 
 /* With no @ring, each runner's ring gets its own part. The caller publishes. */
@@ -218,11 +237,8 @@ void cs_batch_deliver(struct cs_capture *capture, const struct cs_batch *batch,
 		/* After a wrap, the older part lies beyond the newer and is given up. */
 		ring->filled += batch->span.end;
 		ring->overrun |= batch->span.full;
-	} else {
-		if (cs_trace_size(&trace) > cs_ring_room(ring))
-			cs_ring_publish(ring);
-		cs_ring_write(ring, trace.data[0], trace.size[0]);
-		cs_ring_write(ring, trace.data[1], trace.size[1]);
+	} else if (!copy_batch(capture, batch, &trace, ring)) {
+		return;
 	}
 	for_rings(capture, batch, ring, add_trailer);
 }

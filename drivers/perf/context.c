@@ -1,7 +1,11 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /*
- * Keeping the thread ID in CONTEXTIDR, on kernels built without
- * CONFIG_PID_IN_CONTEXTIDR. Trace would otherwise name one thread for all.
+ * Telling threads apart where the kernel and the trace unit don't. Either the thread
+ * ID has to be kept in CONTEXTIDR, on a kernel without CONFIG_PID_IN_CONTEXTIDR, or
+ * the trace has no IDs, and each record has to end with its thread's turn.
+ *
+ * perf's own callbacks won't do. They miss every switch for a CPU's event, and
+ * those between threads that inherited the same events.
  */
 #include <linux/sched.h>
 #include <linux/smp.h>
@@ -9,31 +13,30 @@
 
 #include "perf.h"
 
-#if IS_ENABLED(CONFIG_PID_IN_CONTEXTIDR)
+#define SETS_CONTEXT (IS_ENABLED(CONFIG_ARM64) && !IS_ENABLED(CONFIG_PID_IN_CONTEXTIDR))
 
-int cs_context_get(void)
+static bool needs_context_set(const struct cs_event *cs_event)
 {
-	return 0;
+	return cs_wants_context(&cs_event->request) && !IS_ENABLED(CONFIG_PID_IN_CONTEXTIDR);
 }
 
-void cs_context_put(void)
-{
-}
-
-#elif IS_ENABLED(CONFIG_TRACEPOINTS)
+#ifdef CONFIG_TRACEPOINTS
 
 static struct tracepoint *sched_switch;
 static unsigned int users;
 
 static void set_context(struct task_struct *task)
 {
+#if SETS_CONTEXT
 	write_sysreg(task_pid_nr(task), contextidr_el1);
 	isb();
+#endif
 }
 
 static void on_switch(void *unused, bool preempt, struct task_struct *prev,
 		      struct task_struct *next, unsigned int prev_state)
 {
+	cs_runner_switch();
 	set_context(next);
 }
 
@@ -48,7 +51,7 @@ static void find_sched_switch(struct tracepoint *tracepoint, void *unused)
 		sched_switch = tracepoint;
 }
 
-int cs_context_get(void)
+static int hook(void)
 {
 	if (!users) {
 		int ret;
@@ -63,7 +66,7 @@ int cs_context_get(void)
 	return 0;
 }
 
-void cs_context_put(void)
+static void unhook(void)
 {
 	if (--users)
 		return;
@@ -73,14 +76,29 @@ void cs_context_put(void)
 
 #else
 
-int cs_context_get(void)
+static int hook(void)
 {
 	return cs_fail(NULL, -EINVAL,
-		       "perf: contextid needs CONFIG_PID_IN_CONTEXTIDR or CONFIG_TRACEPOINTS; use --per-thread");
+		       "perf: telling threads apart needs contextid and CONFIG_PID_IN_CONTEXTIDR, or CONFIG_TRACEPOINTS; use --per-thread");
 }
 
-void cs_context_put(void)
+static void unhook(void)
 {
 }
 
 #endif
+
+int cs_context_get(const struct cs_event *cs_event)
+{
+	/* On 32-bit Arm the kernel overwrites all of the register with each address space. */
+	if (needs_context_set(cs_event) && !SETS_CONTEXT)
+		return cs_fail(NULL, -EINVAL,
+			       "perf: contextid needs CONFIG_PID_IN_CONTEXTIDR; record with contextid=0");
+	return needs_context_set(cs_event) || cs_event->anonymous ? hook() : 0;
+}
+
+void cs_context_put(const struct cs_event *cs_event)
+{
+	if (needs_context_set(cs_event) || cs_event->anonymous)
+		unhook();
+}

@@ -219,6 +219,7 @@ static void drain(struct cs_capture *capture, struct cs_runner *runner, bool due
 	set_live(runner, false);
 	/* Whoever swaps the batch needs to know how much room each ring has now. */
 	if (runner->missed || !alone) {
+		cs_ring_settle(runner->ring);
 		settle_missed(runner, !regs || user_mode(regs));
 		cs_ring_publish(runner->ring);
 	}
@@ -256,6 +257,8 @@ static ktime_t attend(struct cs_runner *runner)
 		/* Pairs with the lock in ring_in_use(): the batch has been read by now. */
 		smp_store_release(&runner->carrying, false);
 	}
+	if (due)
+		cs_reader_make_way(runner->ring);
 	set_live(runner, true);
 	return deadline;
 }
@@ -393,16 +396,11 @@ static bool is_final(const struct perf_event *event)
 	       !(event->attach_state & PERF_ATTACH_TASK);
 }
 
-void cs_runner_stop(struct perf_event *event)
+static void stop(struct cs_runner *runner, bool final)
 {
-	struct cs_runner *runner = this_cpu_ptr(&runners);
 	struct cs_capture *capture = runner->capture;
-	bool final = is_final(event);
+	struct perf_event *event = runner->event;
 
-	if (runner->parked == event)
-		runner->parked = NULL;
-	if (runner->event != event)
-		return;
 	set_live(runner, false);
 	runner->source->ops->source->save(runner->source, runner->program, event->hw.addr_filters);
 
@@ -417,6 +415,7 @@ void cs_runner_stop(struct perf_event *event)
 	/* The others may have left while we met. */
 	if (capture->nr_runners == 1)
 		deliver_here(capture, runner);
+	cs_ring_settle(runner->ring);
 	/* A drain that passed over us since we paused has cost nothing. */
 	runner->missed = false;
 	list_del(&runner->node);
@@ -426,6 +425,29 @@ void cs_runner_stop(struct perf_event *event)
 
 	cs_ring_close(runner->ring, final);
 	WRITE_ONCE(runner->event, NULL);
+}
+
+void cs_runner_stop(struct perf_event *event)
+{
+	struct cs_runner *runner = this_cpu_ptr(&runners);
+
+	if (runner->parked == event)
+		runner->parked = NULL;
+	if (runner->event == event)
+		stop(runner, is_final(event));
+}
+
+/* The current task is about to be switched out. */
+void cs_runner_switch(void)
+{
+	struct cs_runner *runner = this_cpu_ptr(&runners);
+	struct perf_event *event = runner->event;
+	const struct cs_event *cs_event = event ? event->pmu_private : NULL;
+
+	if (cs_event && cs_event->anonymous) {
+		stop(runner, false);
+		cs_runner_start(event);
+	}
 }
 
 /* The event has been paused or resumed, perhaps in an NMI. */

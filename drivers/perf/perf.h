@@ -21,6 +21,8 @@
  * @gap: trace was lost before those bytes
  * @overrun: trace was lost after them
  * @flagged: a record has already told of the gap
+ * @backlog: whole batches that wait for room, and follow what is filled
+ * @waiting: how many bytes they have
  * @borrowed: the ring as a buffer, if a sink can write to it
  * @borrower: the capture of that sink
  * @history: snapshot mode: the latest trace
@@ -39,17 +41,26 @@ struct cs_ring {
 	bool gap;
 	bool overrun;
 	bool flagged;
+	struct cs_buffer *backlog;
+	size_t waiting;
 	struct cs_buffer *borrowed;
 	struct cs_capture *borrower;
 	struct cs_history *history;
 	cpumask_var_t announced;
 };
 
-/* What a sink stores between a start and a stop. @ring is set if the span is part of one. */
+/**
+ * struct cs_batch - what a sink stores between a start and a stop
+ * @span: where
+ * @ring: set if that is part of a ring
+ * @spoiled: the sink failed
+ * @patient: it may wait in a backlog
+ */
 struct cs_batch {
 	struct cs_span span;
 	struct cs_ring *ring;
 	bool spoiled;
+	bool patient;
 };
 
 /**
@@ -113,7 +124,7 @@ struct cs_lane {
  * @per_thread: its events follow tasks to any CPU, and each has a ring
  * @had_ring: its first ring has decided @snapshot
  * @snapshot: its rings are overwritten, and read only on request
- * @sorted: its rings belong to several threads, so each may get only its own trace
+ * @sorted: records name the thread, so each ring may get only its own CPU's trace
  * @marked: an event marks PMU events, which takes address comparators
  * @announced: perf has been told a trace ID
  * @dead: a device has gone, and it traces no more
@@ -141,15 +152,25 @@ struct cs_session {
 	struct cs_lane lanes[];
 };
 
+/* The task whose priority an event has raised, if any, and to what. */
+struct cs_reader {
+	struct task_struct *task;
+	int nice;
+};
+
 /**
  * struct cs_event - an event that a user opened, shared by those that inherit from it
  * @session: its session
  * @request: what it asks for
+ * @anonymous: its ring takes many threads' trace, with no ID or time to tell whose
+ * @reader: who reads its ring
  * @programs: that request for each CPU that it may run on, starting at event->cpu
  */
 struct cs_event {
 	struct cs_session *session;
 	struct cs_request request;
+	bool anonymous;
+	struct cs_reader reader;
 	struct cs_program *programs[];
 };
 
@@ -194,10 +215,18 @@ struct cs_runner {
 	struct cs_batch batch;
 };
 
-/* A second buffer takes the trace while one CPU copies the first for all. */
+/*
+ * A second buffer takes the trace while one CPU copies the first for all.
+ * A CPU that traces alone keeps its ring's backlog there.
+ */
 static inline unsigned int cs_nr_spares(const struct cs_capture *capture, bool snapshot)
 {
 	return snapshot || cs_is_raw(capture->sink) ? 1 : ARRAY_SIZE(capture->spare);
+}
+
+static inline bool cs_wants_context(const struct cs_request *request)
+{
+	return request->context_el1 || request->context_el2;
 }
 
 /* terms.c */
@@ -214,8 +243,13 @@ void cs_filters_sync(struct perf_event *event);
 void cs_filters_limit(const struct cs_device *source);
 
 /* context.c; under cs_mutex */
-int cs_context_get(void);
-void cs_context_put(void);
+int cs_context_get(const struct cs_event *cs_event);
+void cs_context_put(const struct cs_event *cs_event);
+
+/* priority.c; not under cs_mutex, which nests inside locks that the scheduler may need */
+void cs_reader_hasten(struct cs_reader *reader, const struct perf_event *event);
+void cs_reader_make_way(const struct cs_ring *ring);
+void cs_reader_restore(const struct cs_reader *reader);
 
 /* session.c; under cs_mutex */
 struct cs_session *cs_session_of_caller(void);
@@ -223,7 +257,7 @@ struct cs_session *cs_session_get(bool per_thread);
 void cs_session_put(struct cs_session *session);
 int cs_session_add_lane(struct cs_session *session, struct cs_device *source,
 			struct cs_device *sink);
-int cs_session_add_ring(struct cs_session *session, struct cs_ring *ring, int cpu);
+int cs_session_add_ring(const struct cs_event *cs_event, struct cs_ring *ring, int cpu);
 void cs_session_remove_ring(struct cs_ring *ring);
 
 /* ring.c */
@@ -234,6 +268,10 @@ size_t cs_ring_room(const struct cs_ring *ring);
 bool cs_ring_better(const struct cs_ring *ring, const struct cs_ring *than);
 size_t cs_ring_head(const struct cs_ring *ring);
 void cs_ring_write(struct cs_ring *ring, const void *data, size_t size);
+bool cs_ring_defer(struct cs_ring *ring, struct cs_buffer *backlog, const struct cs_trace *trace,
+		   size_t trailer);
+void cs_ring_settle(struct cs_ring *ring);
+void cs_ring_end_batch(struct cs_ring *ring, size_t trailer);
 void cs_ring_break(struct cs_ring *ring, bool loss);
 void cs_ring_record(struct cs_ring *ring, size_t size, bool after_gap);
 bool cs_ring_due(const struct cs_ring *ring);
@@ -257,6 +295,7 @@ void cs_sort_trace(struct cs_capture *capture, const struct cs_trace *trace);
 /* drain.c; on the runner's CPU with interrupts off */
 int cs_runner_start(struct perf_event *event);
 void cs_runner_stop(struct perf_event *event);
+void cs_runner_switch(void);
 void cs_runner_update(struct perf_event *event);
 void cs_runner_abort(void *session);
 void cs_runners_init(void);

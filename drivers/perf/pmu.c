@@ -11,11 +11,6 @@ static unsigned int nr_programs(const struct perf_event *event)
 	return event->cpu < 0 ? nr_cpu_ids : 1;
 }
 
-static bool wants_context(const struct cs_request *request)
-{
-	return request->context_el1 || request->context_el2;
-}
-
 static bool is_cpu_source(const struct cs_device *cs)
 {
 	return cs->cpu >= 0 && cs->ops->source;
@@ -105,6 +100,7 @@ static int open_cs_event(struct perf_event *event)
 	if (!cs_event)
 		return -ENOMEM;
 	cs_event->request = request;
+	cs_event->anonymous = event->cpu >= 0 && !cs_wants_context(&request) && !request.timestamps;
 	cs_event->session = cs_session_get(event->cpu < 0);
 	if (IS_ERR(cs_event->session)) {
 		ret = PTR_ERR(cs_event->session);
@@ -114,8 +110,8 @@ static int open_cs_event(struct perf_event *event)
 
 	cs_event->session->marked |= request.nr_marks > 0;
 	ret = add_sources(event, cs_event, sink);
-	if (!ret && wants_context(&request))
-		ret = cs_context_get();
+	if (!ret)
+		ret = cs_context_get(cs_event);
 	if (ret)
 		free_cs_event(event, cs_event);
 	else
@@ -130,9 +126,9 @@ static void event_destroy(struct perf_event *event)
 	kfree(event->hw.addr_filters);
 	if (event->parent)
 		return;
+	cs_reader_restore(&cs_event->reader);
 	mutex_lock(&cs_mutex);
-	if (wants_context(&cs_event->request))
-		cs_context_put();
+	cs_context_put(cs_event);
 	free_cs_event(event, cs_event);
 	mutex_unlock(&cs_mutex);
 }
@@ -160,6 +156,8 @@ static int event_init(struct perf_event *event)
 		kfree(thread);
 		return ret;
 	}
+	if (!event->parent)
+		cs_reader_hasten(&((struct cs_event *)event->pmu_private)->reader, event);
 	event->hw.addr_filters = thread;
 	event->destroy = event_destroy;
 	return 0;
@@ -177,7 +175,7 @@ static void *setup_aux(struct perf_event *event, void **pages, int nr_pages, boo
 		return NULL;
 	}
 	mutex_lock(&cs_mutex);
-	ret = cs_session_add_ring(cs_event->session, ring, event->cpu);
+	ret = cs_session_add_ring(cs_event, ring, event->cpu);
 	mutex_unlock(&cs_mutex);
 	if (!ret)
 		return ring;

@@ -10,6 +10,14 @@
 
 #include "perf.h"
 
+/*
+ * Frames of the null ID. perf forgets the packets that OpenCSD has yet to hand over
+ * when a record's last byte is consumed, so no record may end with trace.
+ */
+static const u8 null_frames[CS_WORD_MAX] = {
+	[0] = CS_NULL_ID_BYTE, [CS_FRAME_SIZE] = CS_NULL_ID_BYTE
+};
+
 struct cs_ring *cs_ring_alloc(void **pages, int nr_pages, bool snapshot)
 {
 	struct cs_ring *ring = kzalloc(sizeof(*ring), GFP_KERNEL);
@@ -55,11 +63,17 @@ struct cs_ring *cs_ring_open(struct perf_event *event)
 }
 
 /* As of the last open or publish. Whole words keep the head aligned for any sink. */
-size_t cs_ring_room(const struct cs_ring *ring)
+static size_t free_space(const struct cs_ring *ring)
 {
 	if (!ring->handle.event || ring->handle.size < ring->filled)
 		return 0;
 	return round_down(ring->handle.size - ring->filled, CS_WORD_MAX);
+}
+
+/* For new trace, which may not overtake the backlog. */
+size_t cs_ring_room(const struct cs_ring *ring)
+{
+	return ring->waiting ? 0 : free_space(ring);
 }
 
 /*
@@ -78,14 +92,10 @@ size_t cs_ring_head(const struct cs_ring *ring)
 }
 
 /* Keeps as many of the first frames as fit. */
-void cs_ring_write(struct cs_ring *ring, const void *data, size_t size)
+static void fill(struct cs_ring *ring, const void *data, size_t size)
 {
-	size_t head = cs_ring_head(ring), room = cs_ring_room(ring);
+	size_t head = cs_ring_head(ring), room = free_space(ring);
 
-	if (ring->history) {
-		cs_history_write(ring, data, size);
-		return;
-	}
 	if (!size)
 		return;
 	if (size > room) {
@@ -103,9 +113,67 @@ void cs_ring_write(struct cs_ring *ring, const void *data, size_t size)
 	}
 }
 
+static void take_backlog(struct cs_ring *ring)
+{
+	if (ring->waiting)
+		fill(ring, ring->backlog->data, ring->waiting);
+	ring->waiting = 0;
+}
+
+void cs_ring_write(struct cs_ring *ring, const void *data, size_t size)
+{
+	take_backlog(ring);
+	if (ring->history)
+		cs_history_write(ring, data, size);
+	else
+		fill(ring, data, size);
+}
+
+void cs_ring_end_batch(struct cs_ring *ring, size_t trailer)
+{
+	if (!ring->raw && ring->filled && (ring->history || cs_ring_room(ring) >= trailer))
+		cs_ring_write(ring, null_frames, trailer);
+}
+
+static void add_to_backlog(struct cs_ring *ring, const void *data, size_t size)
+{
+	memcpy(ring->backlog->data + ring->waiting, data, size);
+	cs_buffer_wrote(ring->backlog, ring->waiting, size);
+	ring->waiting += size;
+}
+
+/*
+ * Keeps a batch in @backlog until the reader has made room, if it has to and can.
+ * The backlog becomes one record, so it stays well below the ring's size.
+ */
+bool cs_ring_defer(struct cs_ring *ring, struct cs_buffer *backlog, const struct cs_trace *trace,
+		   size_t trailer)
+{
+	size_t size = cs_trace_size(trace) + trailer;
+
+	if (size <= cs_ring_room(ring) ||
+	    ring->waiting + size > min(backlog->size, ring->size - ring->size / 4))
+		return false;
+	ring->backlog = backlog;
+	add_to_backlog(ring, trace->data[0], trace->size[0]);
+	add_to_backlog(ring, trace->data[1], trace->size[1]);
+	add_to_backlog(ring, null_frames, trailer);
+	return true;
+}
+
+/* The backlog can wait no longer. What there is no room for is lost. */
+void cs_ring_settle(struct cs_ring *ring)
+{
+	if (!ring->waiting)
+		return;
+	cs_ring_publish(ring);
+	take_backlog(ring);
+}
+
 /* What is written next does not follow on from what was. */
 void cs_ring_break(struct cs_ring *ring, bool loss)
 {
+	take_backlog(ring);
 	/* A decoder starts afresh at each record anyway. Raw trace gets a record for each batch. */
 	if (!ring->raw && (ring->filled || ring->history))
 		cs_ring_write(ring, cs_barrier, sizeof(cs_barrier));
@@ -162,13 +230,22 @@ bool cs_ring_due(const struct cs_ring *ring)
 	       cs_ring_room(ring) < ring->size / 2;
 }
 
-/* Also finds out how much room the reader has made. A snapshot waits for the close. */
-void cs_ring_publish(struct cs_ring *ring)
+static void reopen(struct cs_ring *ring)
 {
 	struct perf_event *event = ring->handle.event;
 
-	if (!event || ring->history)
-		return;
 	cs_ring_close(ring, false);
 	perf_aux_output_begin(&ring->handle, event);
+}
+
+/* Also finds out how much room the reader has made. A snapshot waits for the close. */
+void cs_ring_publish(struct cs_ring *ring)
+{
+	if (!ring->handle.event || ring->history)
+		return;
+	reopen(ring);
+	if (ring->waiting && ring->waiting <= free_space(ring)) {
+		take_backlog(ring);
+		reopen(ring);
+	}
 }

@@ -226,8 +226,9 @@ static void wait_for_ring(const struct cs_ring *ring)
 }
 
 /* @cpu is the ring's, or -1. */
-int cs_session_add_ring(struct cs_session *session, struct cs_ring *ring, int cpu)
+int cs_session_add_ring(const struct cs_event *cs_event, struct cs_ring *ring, int cpu)
 {
+	struct cs_session *session = cs_event->session;
 	struct cs_capture *capture;
 	struct cs_ring *other;
 	int ret;
@@ -248,12 +249,12 @@ int cs_session_add_ring(struct cs_session *session, struct cs_ring *ring, int cp
 	session->had_ring = true;
 	session->snapshot = ring->history;
 
-	if (session->per_thread && !list_empty(&session->rings)) {
+	if (cs_event->anonymous || (session->per_thread && !list_empty(&session->rings))) {
 		WRITE_ONCE(session->sorted, true);
 		list_for_each_entry(other, &session->rings, node)
 			wait_for_ring(other);
 	}
-	if (cpu >= 0)
+	if (!session->sorted && cpu >= 0)
 		lend_ring(ring, session->lanes[cpu].capture);
 	else if (!session->sorted && list_is_singular(&session->captures))
 		lend_ring(ring, list_first_entry(&session->captures, struct cs_capture, node));

@@ -3,11 +3,12 @@
  * A workload that knows what it did. Each worker calls work() N times from the
  * instruction call_site, and prints its thread ID and N.
  *
- * usage: calls [-t THREADS] [-f FORKS] [-msKzpkRS] [-w FILE] [-l LIBRARY] N
+ * usage: calls [-t THREADS] [-f FORKS] [-msKzopkRS] [-w FILE] [-l LIBRARY] N
  *   -t, -f  more workers, beside the first; worker i makes N + i calls
  *   -m      move to the next CPU after each round
  *   -s, -K  make 500 or 20000 system calls in each round of 1000 calls
  *   -z      sleep after each round
+ *   -o      make an ordinary 0.8 bits of trace an instruction, and not 2.8
  *   -p      keep worker i on CPU i
  *   -k      stop the parent for the second quarter of the calls
  *   -R      signal the parent for a snapshot after each of the first three quarters
@@ -33,7 +34,7 @@
 #define WORKERS_MAX 16
 
 static int syscalls;
-static bool migrate, doze, pin, stop_parent, signal_parent;
+static bool migrate, doze, ordinary, pin, stop_parent, signal_parent;
 static const char *gate;
 static long count;
 
@@ -51,6 +52,14 @@ static void move_to(long cpu)
 	CPU_SET(cpu % sysconf(_SC_NPROCESSORS_ONLN), &set);
 	if (sched_setaffinity(0, sizeof(set), &set))
 		err(1, "sched_setaffinity");
+}
+
+static void run_straight(void)
+{
+	int i;
+
+	for (i = 0; i < 1400; i++)
+		__asm__ volatile(".rept 250; nop; .endr");
 }
 
 static void after_round(long round)
@@ -78,6 +87,8 @@ static void *worker(void *arg)
 		make_calls(left < ROUND ? left : ROUND);
 		for (i = 0; i < syscalls; i++)
 			getppid();
+		if (ordinary)
+			run_straight();
 		if (migrate)
 			move_to(index + round);
 		if (doze)
@@ -112,7 +123,7 @@ int main(int argc, char **argv)
 	bool snapshot = false;
 	int option;
 
-	while ((option = getopt(argc, argv, "t:f:msKzpkRw:Sl:")) != -1) {
+	while ((option = getopt(argc, argv, "t:f:msKzopkRw:Sl:")) != -1) {
 		threads = option == 't' ? number(optarg) : threads;
 		forks = option == 'f' ? number(optarg) : forks;
 		gate = option == 'w' ? optarg : gate;
@@ -120,6 +131,7 @@ int main(int argc, char **argv)
 		migrate |= option == 'm';
 		syscalls += option == 's' ? 500 : option == 'K' ? 20000 : 0;
 		doze |= option == 'z';
+		ordinary |= option == 'o';
 		pin |= option == 'p';
 		stop_parent |= option == 'k';
 		signal_parent |= option == 'R';

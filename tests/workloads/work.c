@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* Code whose trace is about as dense as a real program's, and whose calls can be counted. */
+/* Code whose trace is dense, and whose calls can be counted. */
 #include "work.h"
 
 static unsigned int step_add(unsigned int x)

@@ -1,0 +1,57 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/*
+ * Letting the task that reads the rings run as soon as it is woken. A ring lasts
+ * a few milliseconds, which is no longer than the turn of a traced task on its core.
+ *
+ * The reader gets nothing that it could not ask for itself, and one whose
+ * priority the user has set is left alone.
+ */
+#include <linux/sched.h>
+#include <linux/sched/task.h>
+#include <uapi/linux/sched/types.h>
+
+#include "perf.h"
+
+/* From Linux 6.12 on, a task that asks for shorter turns is served first. */
+#define TURN_NS		(100 * NSEC_PER_USEC)
+
+static bool has_nice(const struct task_struct *task, int nice)
+{
+	return task->policy == SCHED_NORMAL && task_nice(task) == nice;
+}
+
+/* Takes the task that opens @event for its reader, unless that traces itself. */
+void cs_reader_hasten(struct cs_reader *reader, const struct perf_event *event)
+{
+	struct sched_attr attr = {
+		.sched_flags = SCHED_FLAG_RESET_ON_FORK,
+		.sched_nice = can_nice(current, MIN_NICE) ? MIN_NICE : 0,
+		.sched_runtime = TURN_NS,
+	};
+
+	if (!has_nice(current, 0) || current->sched_reset_on_fork ||
+	    (event->hw.target && same_thread_group(event->hw.target, current)) ||
+	    sched_setattr_nocheck(current, &attr))
+		return;
+	reader->task = get_task_struct(current);
+	reader->nice = attr.sched_nice;
+}
+
+/* In an interrupt. If the reader waits for this core, the next tick may be too late. */
+void cs_reader_make_way(const struct cs_ring *ring)
+{
+	if (cs_ring_room(ring) < ring->size / 2 && !ring->history &&
+	    task_tgid(current) != ring->session->process) {
+		set_tsk_need_resched(current);
+		set_preempt_need_resched();
+	}
+}
+
+void cs_reader_restore(const struct cs_reader *reader)
+{
+	if (!reader->task)
+		return;
+	if (has_nice(reader->task, reader->nice))
+		sched_set_normal(reader->task, 0);
+	put_task_struct(reader->task);
+}
