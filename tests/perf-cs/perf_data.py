@@ -7,23 +7,33 @@ ATTR = struct.pack("<2I5Q", 9, 128, 1 << 33, 1, 0x10086, 0, 1 << 18).ljust(128, 
 EVENT_ID = struct.pack("<Q", 7)
 
 
-def record(kind, body, misc=2, time=None):
+def record(kind, body, misc=2, time=None, tid=1):
     body = body.ljust(-(-len(body) // 8) * 8, b"\0")
     if time is not None:
-        body += struct.pack("<2IQ2I", 1, 1, time, 0, 0) + EVENT_ID
+        body += struct.pack("<2IQ2I", 1, tid, time, 0, 0) + EVENT_ID
     return struct.pack("<I2H", kind, misc, 8 + len(body)) + body
 
 
-def info(version, registers, devarch=0):
+def info(version, registers, devarch=0, snapshot=False):
     """AUXTRACE_INFO for CPU 0, from TRCCONFIGR, TRCTRACEIDR and TRCIDR0 to 2."""
     values = [*registers, 0, 0] + [devarch] * bool(devarch) + [1] * (version == 2)
-    words = [version, 9 << 32 | 1, 0, 0x1010101010101010 * (5 if devarch else 4), 0]
+    words = [version, 9 << 32 | 1, snapshot, 0x1010101010101010 * (5 if devarch else 4), 0]
     words += [len(values)] * bool(version) + values
     return record(70, struct.pack(f"<2I{len(words)}Q", 3, 0, *words))
 
 
-def mapping(time, name, address, offset=0):
-    return record(10, struct.pack("<2I3Q24x2I", 1, 1, address, 4096, offset, 5, 2) + name + b"\0",
+def etm3_info(*registers):
+    """The same from ETMCR, ETMTRACEIDR, ETMCCER and ETMIDR."""
+    return record(70, struct.pack("<2I10Q", 3, 0, 2, 9 << 32 | 1, 0, 0x3030303030303030, 0, 4,
+                                  *registers))
+
+
+def switch(time, out, tid=1):
+    return record(14, b"", misc=0x2000 * out, time=time, tid=tid)
+
+
+def mapping(time, name, address, offset=0, size=4096):
+    return record(10, struct.pack("<2I3Q24x2I", 1, 1, address, size, offset, 5, 2) + name + b"\0",
                   time=time)
 
 

@@ -73,7 +73,6 @@ bool counts_of_image(const struct image *image, struct image_counts *counts)
 
 		if (block->image != image || !count)
 			continue;
-		counts->a64 |= block->isa == ISA_A64;
 		*vec_add(&counts->steps) = (struct step){ block->start, count };
 		*vec_add(&counts->steps) = (struct step){ block_end(block), -count };
 		if (block->kind >= BLOCK_JUMP)

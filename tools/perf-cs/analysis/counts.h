@@ -20,7 +20,6 @@ struct branch {
 struct image_counts {
 	DECLARE_VEC(struct step) steps;
 	DECLARE_VEC(struct branch) branches;	/* all that ran */
-	bool a64;
 };
 
 struct sink *counts_start(void);

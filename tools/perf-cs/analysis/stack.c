@@ -223,7 +223,7 @@ static bool follow_exception(struct stack *stack, const struct arrival *arrival)
 		struct interruption at = stack->interruptions.at[i];
 		/* A system call may be made again, and the kernel may fix up a fault. */
 		bool nearby = stack->broken && !arrival->is_entry &&
-			      (arrival->address + A64_SIZE == at.resume ||
+			      (at.resume - arrival->address <= A64_SIZE ||
 			       (i + 1 == count && is_running(stack, arrival->function)));
 
 		if (arrival->address != at.resume && !nearby)

@@ -7,7 +7,8 @@
 
 /* No compiler writes so long a run; an image of padding could. */
 #define MAX_BLOCK_SIZE	BIT(24)
-#define T32_FIRST_WIDE	0xe800
+/* The code that runs is scattered, and a flat index would cost a page fault for each function. */
+#define LEAF_SLOTS	64
 /* All of a block but the padding at its end. */
 #define KEY_SIZE	(offsetof(struct block, conditional) + sizeof(bool))
 
@@ -61,21 +62,31 @@ static u32 decode_block(struct image *image, u64 address, int flavour)
 	return block.size ? add_block(&block) : 0;
 }
 
-u32 block_at(struct image *image, struct segment *segment, u64 address, int flavour)
+static u32 make_block(struct image *image, struct segment *segment, u64 address, int flavour)
 {
-	u32 *index = __atomic_load_n(&segment->blocks[flavour], __ATOMIC_ACQUIRE);
 	u64 slot = (address - segment->start) / A64_SIZE;
-	u32 range = index ? __atomic_load_n(&index[slot], __ATOMIC_ACQUIRE) : 0;
+	u32 **index, *leaf, range;
 
-	if (likely(range))
-		return range;
 	pthread_mutex_lock(&lock);
-	index = segment->blocks[flavour] ?: sparse_alloc(segment->size + A64_SIZE);
-	range = index[slot] ?: decode_block(image, address, flavour);
-	__atomic_store_n(&index[slot], range, __ATOMIC_RELEASE);
+	index = segment->blocks[flavour] ?:
+		sparse_alloc((segment->size / A64_SIZE / LEAF_SLOTS + 1) * sizeof(*index));
+	leaf = index[slot / LEAF_SLOTS] ?: xcalloc(LEAF_SLOTS, sizeof(*leaf));
+	range = leaf[slot % LEAF_SLOTS] ?: decode_block(image, address, flavour);
+	__atomic_store_n(&leaf[slot % LEAF_SLOTS], range, __ATOMIC_RELEASE);
+	__atomic_store_n(&index[slot / LEAF_SLOTS], leaf, __ATOMIC_RELEASE);
 	__atomic_store_n(&segment->blocks[flavour], index, __ATOMIC_RELEASE);
 	pthread_mutex_unlock(&lock);
 	return range;
+}
+
+u32 block_at(struct image *image, struct segment *segment, u64 address, int flavour)
+{
+	u32 **index = __atomic_load_n(&segment->blocks[flavour], __ATOMIC_ACQUIRE);
+	u64 slot = (address - segment->start) / A64_SIZE;
+	u32 *leaf = index ? __atomic_load_n(&index[slot / LEAF_SLOTS], __ATOMIC_ACQUIRE) : NULL;
+	u32 range = leaf ? __atomic_load_n(&leaf[slot % LEAF_SLOTS], __ATOMIC_ACQUIRE) : 0;
+
+	return likely(range) ? range : make_block(image, segment, address, flavour);
 }
 
 u32 block_exactly(const struct block *block)
@@ -95,7 +106,6 @@ u32 block_exactly(const struct block *block)
 
 u32 instruction_size(const struct block *block, u64 address)
 {
-	const u8 *code = block->isa == ISA_T32 ? image_bytes(block->image, address, 2) : NULL;
-
-	return code && le16(code) < T32_FIRST_WIDE ? 2 : 4;
+	return address == block_last(block) ? block->last_size :
+					      isa_instruction_size(block->image, block->isa, address);
 }

@@ -29,8 +29,6 @@ enum block_kind {
 	BLOCK_EXCEPTION_RETURN,
 };
 
-enum isa { ISA_A64, ISA_A32, ISA_T32 };
-
 /* What a trace unit's settings change about blocks and their links. */
 #define FLAVOUR_WAITS		1	/* WFI and WFE end a block */
 #define FLAVOUR_RETURN_STACK	2	/* calls are never linked */
@@ -39,7 +37,7 @@ struct block {
 	u64 start;
 	struct image *image;
 	u32 size, instructions;
-	s32 displacement;	/* of a direct A64 branch */
+	s32 displacement;	/* of a direct branch, from its last instruction */
 	u8 kind, isa, last_size;
 	bool conditional;
 };
@@ -74,6 +72,12 @@ static inline u64 block_last(const struct block *block)
 	return block_end(block) - block->last_size;
 }
 
+/* Armv6 traces the two halves of a Thumb BL or BLX as two instructions; the second is the call. */
+static inline bool block_is_second_half(const struct block *block)
+{
+	return block->kind == BLOCK_CALL && block->last_size == 2;
+}
+
 u32 instruction_size(const struct block *block, u64 address);
 
 /* Whether an A64 instruction ends a block; if so, it fills in the branch's part of *block. */
@@ -81,6 +85,20 @@ bool a64_waypoint(u32 instruction, int flavour, struct block *block);
 bool a64_accesses_memory(u32 instruction);
 /* The Linux system call that the SVC before this address makes, or -1 if it is not plain. */
 int a64_system_call(const struct image *image, u64 after_svc);
+
+/* aarch32.c */
+u32 isa_instruction_size(const struct image *image, enum isa isa, u64 address);
+/* The IT instruction that governs the one at address, or else address itself. */
+u64 thumb_it_before(const struct image *image, u64 address);
+/* Ask this only of a block that ends in an indirect branch. */
+bool aarch32_returns_from_exception(const struct block *block);
+/* The Thumb-2 instruction that would go where this one of Armv6 goes, were it at this address. */
+u32 thumb_half_as_whole(const struct image *image, u64 address);
+
+/* disassemble.c */
+char *disassemble(const struct block *block, u64 address);
+/* Whether an instruction is a branch; if so, it fills in conditional and displacement. */
+bool aarch32_branch(const struct image *image, enum isa isa, u64 address, struct block *block);
 
 void blocks_init(void);
 /* The numbers in use are below this. */

@@ -39,6 +39,11 @@ void elf_close(Elf *elf)
 	munmap(bytes, size);
 }
 
+bool elf_is_32_bit(Elf *elf)
+{
+	return gelf_getclass(elf) == ELFCLASS32;
+}
+
 void format_build_id(char *text, const u8 *id, size_t size)
 {
 	*text = 0;

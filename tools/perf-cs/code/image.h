@@ -16,11 +16,19 @@
 #define BLOCK_FLAVOURS	4
 #define VMLINUX_CAVEAT	"the kernel patches itself as it runs, and vmlinux lacks the patches"
 
+enum isa { ISA_A64, ISA_A32, ISA_T32, ISA_DATA };
+
+/* From a mapping symbol: what lies here, up to the next. */
+struct isa_mark {
+	u64 start;
+	enum isa isa;
+};
+
 struct segment {
 	u64 start, size;
 	u64 offset;			/* in the file */
 	u8 *bytes;
-	u32 *blocks[BLOCK_FLAVOURS];	/* the block that starts at each instruction */
+	u32 **blocks[BLOCK_FLAVOURS];	/* the block that starts at each instruction, in leaves */
 };
 
 struct function {
@@ -58,6 +66,7 @@ struct image {
 	u64 base, entry, init;	/* its first address, ELF's entry point, DT_INIT */
 
 	const char *kallsyms;	/* names a file of symbols, for a copy of kernel memory */
+	struct kallsyms *kernel_symbols;
 	const char *anchor;	/* a kernel symbol, */
 	u64 anchor_address;	/* and where it was at run time */
 	u64 slide;		/* run-time addresses less those of vmlinux */
@@ -65,6 +74,7 @@ struct image {
 	/* Loaded on demand, by the thread that runs the analysis. */
 	bool has_functions, has_debug, has_units;
 	DECLARE_VEC(struct function) functions;	/* sorted and disjoint */
+	DECLARE_VEC(struct isa_mark) isa_marks;
 	struct function unknown;	/* stands for all other addresses */
 	Elf *debug;
 	Dwarf *dwarf;
@@ -104,6 +114,7 @@ u8 *image_bytes(const struct image *image, u64 address, u64 size);
 /* Returns NULL with errno set; ENOEXEC if it is not little-endian Arm ELF. */
 Elf *elf_open(const char *path);
 void elf_close(Elf *elf);
+bool elf_is_32_bit(Elf *elf);
 void format_build_id(char *text, const u8 *id, size_t size);
 /* Leaves text empty if there is none. */
 void elf_build_id(Elf *elf, char *text);
@@ -124,11 +135,19 @@ Elf *image_debug_file(struct image *image);
 void image_load_functions(struct image *image);
 /* Never NULL. The answer holds for all addresses below *end, if end is given. */
 struct function *image_function(struct image *image, u64 address, u64 *end);
+enum isa image_isa(struct image *image, u64 address);
 /* Demangled and printable. */
 const char *function_name(struct function *function);
 /* A total order that does not depend on the order of decoding. */
 int image_compare(const struct image *a, const struct image *b);
 int function_compare(const struct function *a, const struct function *b);
+
+/* Of two symbols at one address, the lesser names the function. */
+u8 symbol_rank(const char *symbol, u8 binding);
+int function_compare_aliases(const void *left, const void *right);
+
+/* kallsyms.c: as image_function(). */
+struct function *kallsyms_function(struct image *image, u64 address, u64 *end);
 
 /* lines.c */
 struct source_unit {

@@ -9,7 +9,7 @@ static int compare_units(const void *left, const void *right)
 {
 	const struct source_unit *a = left, *b = right;
 
-	return COMPARE(a->start, b->start);
+	return COMPARE(a->start, b->start) ?: COMPARE(a->end, b->end);
 }
 
 static int compare_paths(const void *a, const void *b)
@@ -21,6 +21,14 @@ static int compare_paths(const void *a, const void *b)
 static u64 dwarf_bias(const struct image *image)
 {
 	return image->kallsyms ? image->slide : 0;
+}
+
+/* The linker moves dropped code to 0. Only firmware has code there, and not its ELF header. */
+static bool starts_at_zero(const struct image *image)
+{
+	const struct segment *segment = image_segment(image, 0);
+
+	return segment && segment->offset;
 }
 
 /* Compilers may leave .debug_aranges out, so ask each unit what it covers. */
@@ -40,7 +48,7 @@ static void load_units(struct image *image)
 		ptrdiff_t next = 0;
 
 		while ((next = dwarf_ranges(&die, next, &base, &start, &end)) > 0)
-			if (start)
+			if (start || starts_at_zero(image))
 				*vec_add(&image->units) = (struct source_unit){ start, end, die };
 	}
 	vec_sort(&image->units, compare_units);

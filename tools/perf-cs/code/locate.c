@@ -106,6 +106,8 @@ static char *in_perf_cache(const char *home, const char *id, const char *name)
 
 static const char *file_name(const struct image *image)
 {
+	if (!strcmp(image->path, "[vdso32]"))
+		return "vdso32";
 	return strcmp(image->path, "[vdso]") ? lbasename(image->path) : "vdso";
 }
 
@@ -156,6 +158,8 @@ static const char *advice(const struct image *image)
 		return "record with --kcore, or name the kernel with --vmlinux";
 	if (!strcmp(image->path, "[vdso]"))
 		return "copy ~/.debug from the traced machine, or record with 'perf-cs record'";
+	if (!strcmp(image->path, "[vdso32]"))
+		return "only 'perf-cs record -- PROGRAM' saves it, if PROGRAM is 32-bit";
 	return "name the traced one with --binary, or its root with --sysroot";
 }
 

@@ -129,14 +129,14 @@ static void mark_seen(const struct space *space, struct mapping *mapping)
 	mapping->seen_loads = space->loads + 1;
 }
 
-static void advance(struct space *space, u64 time)
+static void advance(struct space *space, u64 *reached, u64 time)
 {
-	if (time <= space->now)
+	if (time <= *reached)
 		return;
 	vec_for_each(mapping, &space->mappings)
-		if (space->system_calls && mapping->born > space->now && mapping->born <= time)
+		if (space->system_calls && mapping->born > *reached && mapping->born <= time)
 			mark_seen(space, mapping);
-	space->now = time;
+	*reached = time;
 }
 
 /* Whether arriving at address shows that next has taken the place of current. */
@@ -154,15 +154,15 @@ static bool has_replaced(const struct space *space, const struct mapping *curren
 	       (!next->image->init || address == next->image->init);
 }
 
-bool space_view(struct space *space, u64 address, u8 world, const struct window *window,
-		struct view *view)
+const struct mapping *space_view(struct space *space, u64 address, u8 world,
+				 const struct window *window, u64 *reached, struct view *view)
 {
 	struct mapping *current = NULL, *next = NULL, *dead = NULL, *chosen;
 	u64 now = window->start;
 
 	if (window->contested) {
-		advance(space, now);
-		now = space->now;
+		advance(space, reached, now);
+		now = *reached;
 	}
 	vec_for_each(mapping, &space->mappings) {
 		if (!covers(mapping, address) || !(mapping->worlds & world))
@@ -180,9 +180,9 @@ bool space_view(struct space *space, u64 address, u8 world, const struct window 
 	/* Trace can be older than its window, where several sinks drain in turn. */
 	chosen = current ?: dead;
 	if (!chosen)
-		return false;
+		return NULL;
 	if (window->contested) {
-		advance(space, chosen->born);
+		advance(space, reached, chosen->born);
 		mark_seen(space, chosen);
 	}
 	fill_view(chosen, address, view);
@@ -190,16 +190,31 @@ bool space_view(struct space *space, u64 address, u8 world, const struct window 
 		if (!covers(m, address))
 			clip(view, m->end <= address ? m->end : 0,
 			     m->start > address ? m->start : UINT64_MAX);
-	return true;
+	return chosen;
 }
 
-void space_system_call(struct space *space, int number, const struct window *window)
+const struct mapping *space_next_change(const struct space *space, u64 address, u64 after, u64 by)
 {
-	advance(space, window->start);
+	const struct mapping *last = NULL;
+
+	vec_for_each(mapping, &space->mappings) {
+		if (!covers(mapping, address) || mapping->born > by)
+			continue;
+		if (last && mapping->born > after && last->dies > mapping->born &&
+		    !same_meaning(last, mapping))
+			return mapping;
+		last = mapping;
+	}
+	return NULL;
+}
+
+void space_system_call(struct space *space, int number, const struct window *window, u64 *reached)
+{
+	advance(space, reached, window->start);
 	space->system_calls++;
 	if (number == ARM64_NR_OPENAT) {
 		space->opened = true;
-	} else if (number == ARM64_NR_MMAP && space->opened) {
+	} else if (number == ANY_SYSTEM_CALL || (number == ARM64_NR_MMAP && space->opened)) {
 		space->opened = false;
 		space->loads++;
 	}

@@ -7,6 +7,8 @@
 
 /* Worlds are OpenCSD's memory spaces: a bit for each security state and level. */
 #define ALL_WORLDS	0xff
+/* A 32-bit system call does not show its number, so each may be the one that loads. */
+#define ANY_SYSTEM_CALL	(-2)
 #define FOREVER		UINT64_MAX
 
 struct mapping {
@@ -16,13 +18,14 @@ struct mapping {
 	bool placed;
 	u8 worlds;
 	u64 born, dies;		/* it dies at exec: nothing records an munmap */
+	u32 tid;		/* that made it */
 	u32 seen_calls, seen_loads;
 };
 
 struct space {
 	DECLARE_VEC(struct mapping) mappings;	/* oldest first */
 	/* How far the trace of contested windows has come. */
-	u64 now;
+	u64 reached;
 	u32 system_calls, loads;
 	bool opened;
 };
@@ -51,9 +54,15 @@ bool space_map(struct space *space, const struct mapping *mapping);
 void space_place(struct space *space, struct image *image, u64 bias, u8 worlds);
 void space_exec(struct space *space, u64 time);
 void space_fork(struct space *child, const struct space *parent);
-bool space_view(struct space *space, u64 address, u8 world, const struct window *window,
-		struct view *view);
+/*
+ * In a contested window, *reached is the time that the trace has come to, and
+ * moves on. Returns NULL if nothing is mapped there.
+ */
+const struct mapping *space_view(struct space *space, u64 address, u8 world,
+				 const struct window *window, u64 *reached, struct view *view);
+/* The first mapping that takes address from a live one, after one time and by another. */
+const struct mapping *space_next_change(const struct space *space, u64 address, u64 after, u64 by);
 /* Tells of a system call in a contested window; number may be -1. */
-void space_system_call(struct space *space, int number, const struct window *window);
+void space_system_call(struct space *space, int number, const struct window *window, u64 *reached);
 
 #endif

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* An image's functions: from symbols, the PLT, kallsyms and, when stripped, unwind tables. */
+/* An image's functions: from symbols, the PLT and, when stripped, unwind tables. */
 #include <dwarf.h>
 #include <gelf.h>
 #include <libiberty/demangle.h>
@@ -11,16 +11,29 @@
 #define RANK_NAMELESS		200
 #define A64_PLT_HEADER		32
 #define A32_PLT_HEADER		20
+#define A32_LONGEST_STUB	20
+#define A32_STUB_JUMP		0xe5bcf000
+
+u8 symbol_rank(const char *symbol, u8 binding)
+{
+	return binding + 4 * MIN(strspn(symbol, "_"), 4);
+}
 
 /* A function with no size reaches to the next. */
 static struct function *add(struct image *image, u64 start, u64 size, const char *symbol, u8 rank)
 {
 	struct function *function = vec_add(&image->functions);
 
-	*function = (struct function){ start, start + size, image, symbol, .rank = rank };
-	if (symbol)
-		function->rank += 4 * MIN(strspn(symbol, "_"), 4);
+	*function = (struct function){ start, start + size, image, symbol,
+				       .rank = symbol ? symbol_rank(symbol, rank) : rank };
 	return function;
+}
+
+static void add_isa_mark(struct image *image, u64 address, char letter)
+{
+	*vec_add(&image->isa_marks) = (struct isa_mark){
+		address, letter == 'a' ? ISA_A32 : letter == 't' ? ISA_T32 : ISA_DATA,
+	};
 }
 
 static void add_symbol_table(struct image *image, Elf *elf, const char *table)
@@ -37,8 +50,12 @@ static void add_symbol_table(struct image *image, Elf *elf, const char *table)
 		int type = GELF_ST_TYPE(symbol.st_info), binding = GELF_ST_BIND(symbol.st_info);
 		u8 rank = binding == STB_GLOBAL ? 0 : binding == STB_WEAK ? 1 : 2;
 
-		if (!name || !*name || *name == '$' || symbol.st_shndx == SHN_UNDEF ||
+		if (!name || !*name || symbol.st_shndx == SHN_UNDEF ||
 		    symbol.st_shndx == SHN_ABS || !image_segment(image, symbol.st_value))
+			continue;
+		if (*name == '$' && elf_is_32_bit(elf))
+			add_isa_mark(image, symbol.st_value, name[1]);
+		if (*name == '$')
 			continue;
 		/* Bit 0 marks Thumb code. */
 		if (type == STT_FUNC || type == STT_GNU_IFUNC)
@@ -59,6 +76,18 @@ static const char *plt_name(Elf *elf, const GElf_Shdr *relocations, u64 info)
 	    gelf_getsym(elf_getdata(symbols, NULL), GELF_R_SYM(info), &symbol))
 		name = elf_strptr(elf, header.sh_link, symbol.st_name);
 	return xasprintf("%s@plt", name && *name ? name : "ifunc");
+}
+
+/* An Arm stub ends in its load of the PC. Some have a Thumb entry before them. */
+static u64 a32_stub_size(const struct image *image, u64 start, u64 otherwise)
+{
+	const u8 *code;
+
+	for (u64 size = 4; size <= A32_LONGEST_STUB &&
+	     (code = image_bytes(image, start + size - 4, 4)); size += 4)
+		if ((le32(code) & ~0xfffU) == A32_STUB_JUMP)
+			return size;
+	return otherwise;
 }
 
 /* The PLT is a header, if any entry is bound lazily, and a stub for each relocation. */
@@ -100,8 +129,10 @@ static void add_plt(struct image *image)
 			header->binds = true;
 		}
 		vec_for_each(info, &slots) {
-			add(image, start, stride, plt_name(elf, &relocations, *info), 0)->stub = true;
-			start += stride;
+			u64 size = elf_is_32_bit(elf) ? a32_stub_size(image, start, stride) : stride;
+
+			add(image, start, size, plt_name(elf, &relocations, *info), 0)->stub = true;
+			start += size;
 		}
 	}
 	free(slots.at);
@@ -124,28 +155,19 @@ static void add_unwind_table(struct image *image)
 		    RANK_NAMELESS);
 }
 
-static void add_kallsyms(struct image *image)
+/* So does 32-bit Arm's index, though neighbours that unwind alike share an entry. */
+static void add_arm_unwind_table(struct image *image)
 {
-	char *text = read_text("%s", image->kallsyms), *line;
+	Elf_Scn *section = elf_section(image->elf, ".ARM.exidx");
+	Elf_Data *data = elf_rawdata(section, NULL);
+	GElf_Shdr header;
 
-	if (!text)
-		warn("the kernel has no symbols: cannot read %s: %m", image->kallsyms);
-	while ((line = strsep(&text, "\n"))) {
-		char *rest = strchrnul(line, ' ');
-		u64 address;
-
-		/* Half the lines are data, and the number is the dearest part to read. */
-		if (strnlen(rest, 4) < 4 || !strchr("tTwW", rest[1]) || rest[3] == '$')
-			continue;
-		address = strtoull(line, NULL, 16);
-		if (!image_segment(image, address))
-			continue;
-		rest[3 + strcspn(rest + 3, " \t\r")] = 0;
-		add(image, address, 0, rest + 3, rest[1] == 'T' ? 0 : 2);
-	}
+	for (size_t at = 0; data && at + 8 <= data->d_size && gelf_getshdr(section, &header); at += 8)
+		add(image, (header.sh_addr + at + ((s32)(le32((u8 *)data->d_buf + at) << 1) >> 1)) & ~1ULL,
+		    0, NULL, RANK_NAMELESS);
 }
 
-static int compare_candidates(const void *left, const void *right)
+int function_compare_aliases(const void *left, const void *right)
 {
 	const struct function *a = left, *b = right;
 
@@ -159,7 +181,7 @@ static void make_disjoint(struct image *image)
 {
 	struct function *kept = NULL;
 
-	vec_sort(&image->functions, compare_candidates);
+	vec_sort(&image->functions, function_compare_aliases);
 	vec_for_each(function, &image->functions) {
 		if (kept && (function->start == kept->start ||
 			     (function->start < kept->end && function->rank >= RANK_LABEL)))
@@ -179,28 +201,49 @@ static void make_disjoint(struct image *image)
 	image->functions.count = kept + 1 - image->functions.at;
 }
 
+static int compare_marks(const void *left, const void *right)
+{
+	const struct isa_mark *a = left, *b = right;
+
+	return COMPARE(a->start, b->start) ?: COMPARE(b->isa, a->isa);
+}
+
 void image_load_functions(struct image *image)
 {
 	if (image->has_functions)
 		return;
 	image->has_functions = true;
-	if (image->kallsyms) {
-		add_kallsyms(image);
-	} else if (image->elf) {
+	if (image->elf && !image->kallsyms) {
 		add_symbol_table(image, elf_section(image->elf, ".symtab") ? image->elf :
 					image_debug_file(image), ".symtab");
 		add_symbol_table(image, image->elf, ".dynsym");
 		add_plt(image);
 		add_unwind_table(image);
+		add_arm_unwind_table(image);
 	}
 	make_disjoint(image);
+	vec_sort(&image->isa_marks, compare_marks);
+}
+
+enum isa image_isa(struct image *image, u64 address)
+{
+	size_t rank;
+
+	if (!elf_is_32_bit(image->elf ?: image->debug))
+		return ISA_A64;
+	image_load_functions(image);
+	rank = vec_rank(&image->isa_marks, start, address);
+	return rank ? image->isa_marks.at[rank - 1].isa : ISA_DATA;
 }
 
 struct function *image_function(struct image *image, u64 address, u64 *end)
 {
 	struct function *function;
 	size_t rank;
+	u64 unused;
 
+	if (image->kallsyms)
+		return kallsyms_function(image, address, end ?: &unused);
 	image_load_functions(image);
 	rank = vec_rank(&image->functions, start, address);
 	function = rank ? &image->functions.at[rank - 1] : NULL;

@@ -15,8 +15,10 @@
 #define DEFAULT_BUFFER		(16 * BIT(20))
 /* Bits of a trace unit's file "mode". */
 #define ETM4_MODE		(BIT(6) | BIT(11) | BIT(27))	/* context IDs, timestamps, on */
-#define ETM3_MODE		(BIT(3) | BIT(4))		/* timestamps, context IDs */
+#define ETM3_TIMESTAMPS		BIT(3)
+#define ETM3_CONTEXT_IDS	BIT(4)
 #define MODE_EXCLUDE_KERNEL	BIT(30)
+#define ETMCCER_TIMESTAMPS	BIT(22)
 
 /* With these, an ETMv4's counter 0 asks for a timestamp every 256 cycles. */
 static const char *const etm4_ticker[][2] = {
@@ -27,6 +29,8 @@ static const char *const etm4_ticker[][2] = {
 static const char *output = "snapshot", *sink, *cpu_list, *size_text;
 static bool kernel, with_stm;
 static u64 seconds;
+static struct strings firmware_options;
+static struct firmwares firmware;
 
 /* What must be undone, however the program ends. */
 static struct strings sources;
@@ -112,7 +116,7 @@ static bool reaches(const char *device, const char *wanted, int steps)
 
 static bool without_cpus(void)
 {
-	return with_stm && cpu_list && !strcmp(cpu_list, "none");
+	return (with_stm || firmware.count) && cpu_list && !strcmp(cpu_list, "none");
 }
 
 /* Whether a list such as "0,2-3" has this CPU. */
@@ -140,7 +144,8 @@ static struct strings find_sources(const struct strings *devices)
 	struct input scratch = {};
 
 	vec_for_each(device, devices) {
-		const struct unit *unit = read_sysfs_unit(&scratch, *device);
+		const struct unit *unit = file_exists(DEVICE_FILE, *device, "cpu") ?
+					  read_sysfs_unit(&scratch, *device) : NULL;
 		char *online = unit ? read_text("/sys/devices/system/cpu/cpu%d/online", unit->cpu) :
 				      NULL;
 
@@ -153,6 +158,8 @@ static struct strings find_sources(const struct strings *devices)
 	}
 	if (!found.count && !without_cpus())
 		die("no chosen CPU is online with a trace unit: 'perf-cs topology' lists them");
+	vec_for_each(core, &firmware)
+		vec_push(&found, core->device);
 	if (with_stm)
 		vec_push(&found, STM_DEVICE);
 	return found;
@@ -183,17 +190,34 @@ static void choose_sink(const struct strings *devices, const struct strings *cho
 	free(usable);
 }
 
-static void set_up_trace_unit(const char *source)
+static u64 mode_of(const struct unit *unit)
 {
-	bool etm4 = file_exists(DEVICE_FILE, source, "trcidr");
+	u64 mode = kernel || unit->cpu < 0 ? 0 : MODE_EXCLUDE_KERNEL;
+
+	if (unit->protocol >= PROTOCOL_ETM4)
+		return mode | ETM4_MODE;
+	return mode | (unit->regs[REG_CCER] & ETMCCER_TIMESTAMPS ? ETM3_TIMESTAMPS : 0) |
+	       (unit->cpu >= 0 && kernel_names_threads() ? ETM3_CONTEXT_IDS : 0);
+}
+
+static void set_up_source(const char *source)
+{
+	struct input scratch = {};
+	const struct unit *unit = read_sysfs_unit(&scratch, source);
 	char mode[32];
 
-	snprintf(mode, sizeof(mode), "%#llx",
-		 (kernel ? 0 : MODE_EXCLUDE_KERNEL) | (etm4 ? ETM4_MODE : ETM3_MODE));
+	if (!unit) {
+		kernel_log_show();
+		die("cannot read the registers of %s: %m; is its core powered?", source);
+	}
+	if (unit->protocol == PROTOCOL_STM)
+		return;
+	snprintf(mode, sizeof(mode), "%#" PRIx64, mode_of(unit));
 	put(source, "reset", "1");
 	put(source, "mode", mode);
 	/* Messages are placed among instructions by time alone. */
-	for (size_t i = 0; with_stm && etm4 && i < ARRAY_SIZE(etm4_ticker); i++)
+	for (size_t i = 0; with_stm && unit->protocol >= PROTOCOL_ETM4 &&
+	     i < ARRAY_SIZE(etm4_ticker); i++)
 		put(source, etm4_ticker[i][0], etm4_ticker[i][1]);
 }
 
@@ -210,13 +234,17 @@ static void start_tracing(const struct strings *chosen, struct input *input, u64
 	sink_enabled = true;
 	vec_for_each(source, chosen) {
 		vec_push(&sources, *source);
-		if (file_exists(DEVICE_FILE, *source, "cpu"))
-			set_up_trace_unit(*source);
+		set_up_source(*source);
 		put(*source, "enable_source", "1");
 	}
 	/* Only now do the registers hold the session's settings. */
-	vec_for_each(source, chosen)
-		read_sysfs_unit(input, *source);
+	vec_for_each(source, chosen) {
+		struct unit *unit = read_sysfs_unit(input, *source);
+
+		vec_for_each(core, &firmware)
+			if (unit && core->device == *source)
+				unit->name = core->name;
+	}
 }
 
 static void save_trace(void)
@@ -239,9 +267,11 @@ static void save_trace(void)
 static int trace(int argc, char **argv, struct input *input, struct process_code *process)
 {
 	u64 size = size_text ? parse_size("--size", size_text) : DEFAULT_BUFFER;
-	struct strings devices = sysfs_devices(), chosen = find_sources(&devices);
+	struct strings devices = sysfs_devices(), chosen;
 	int status = 0;
 
+	firmware = find_firmware(&firmware_options, &devices);
+	chosen = find_sources(&devices);
 	choose_sink(&devices, &chosen);
 	catch_stop_signals();
 	if (argc) {
@@ -290,7 +320,7 @@ static int run_capture(int argc, char **argv)
 	atexit(clean_up);
 	kernel_log_mark();
 	status = trace(argc, argv, &input, &process);
-	write_snapshot(partial, &(struct captured){ &input, sink, &process, kernel });
+	write_snapshot(partial, &(struct captured){ &input, sink, &process, &firmware, kernel });
 	if (rename(partial, output))
 		die("cannot create %s: %m", output);
 	partial = NULL;
@@ -302,9 +332,11 @@ static int run_capture(int argc, char **argv)
 
 static const struct opt options[] = {
 	OPT_STRING('o', "output", "DIR", &output, "the snapshot to create, if not ./snapshot"),
-	OPT_STRING('C', "cpu", "LIST", &cpu_list, "trace these CPUs alone"),
+	OPT_STRING('C', "cpu", "LIST", &cpu_list, "trace these CPUs alone, or none"),
 	OPT_FLAG('k', "kernel", &kernel, "trace the kernel too, as it is without a command"),
-	OPT_FLAG(0, "stm", &with_stm, "add the STM's messages; --cpu none leaves only those"),
+	OPT_FLAG(0, "stm", &with_stm, "add the STM's messages"),
+	OPT_LIST(0, "firmware", "CORE=FILE", &firmware_options,
+		 "add a core outside Linux, and the ELF file that it runs"),
 	OPT_STRING(0, "sink", "NAME", &sink, "the sink, if not the largest"),
 	OPT_STRING(0, "size", "SIZE", &size_text, "an ETR's buffer, if not 16M"),
 	OPT_NUMBER(0, "duration", "SECONDS", &seconds, "without a command, stop after this long"),
@@ -316,7 +348,8 @@ static struct command capture = {
 	.summary = "trace through sysfs, without perf, into a snapshot directory",
 	.operands = "[-- COMMAND...]",
 	.examples = "perf-cs capture -o run -- ./app\n"
-		    "perf-cs capture -o kernel --duration 1 --cpu 0\n",
+		    "perf-cs capture -o kernel --duration 1 --cpu 0\n"
+		    "perf-cs capture -o r5 --duration 1 --cpu none --firmware r5-0=motor.elf\n",
 	.description =
 		"Traces all that the CPUs run into one sink, which keeps the latest trace. It\n"
 		"saves an Arm trace snapshot with the buffer, the trace units' registers, the\n"

@@ -28,22 +28,24 @@ static void add_branch(struct image *image, u64 address, const struct source_lin
 					  times_taken(&counts, address), address, image->path };
 }
 
-/* In A64 code all branches can be found; in other code, only those that ran. */
 static void add_branches(struct image *image, u64 start, u64 end, const struct source_line *line)
 {
-	const u8 *code;
-
-	for (u64 at = start; counts.a64 && at < end && (code = image_bytes(image, at, A64_SIZE));
-	     at += A64_SIZE) {
+	for (u64 at = start, size; at < end; at += size) {
+		enum isa isa = image_isa(image, at);
 		struct block block = {};
+		const u8 *code;
 
-		if (a64_waypoint(le32(code), 0, &block) && block.conditional)
+		size = isa == ISA_DATA ? 2 : isa_instruction_size(image, isa, at);
+		code = image_bytes(image, at, size);
+		if (!code)
+			break;
+		if (isa == ISA_A64)
+			a64_waypoint(le32(code), 0, &block);
+		else if (isa != ISA_DATA)
+			aarch32_branch(image, isa, at, &block);
+		if (block.conditional)
 			add_branch(image, at, line);
 	}
-	for (size_t i = vec_rank(&counts.branches, address, start - 1);
-	     !counts.a64 && i < counts.branches.count && counts.branches.at[i].address < end; i++)
-		if (counts.branches.at[i].conditional)
-			add_branch(image, counts.branches.at[i].address, line);
 }
 
 /* Its first instruction also runs for a loop that starts there. */
@@ -64,7 +66,8 @@ static void add_facts(struct image *image, u64 start, u64 end, const struct sour
 	const struct function *function = image_function(image, start, NULL);
 
 	/* The linker leaves the rows of code that it dropped at address 0. */
-	if (!image_segment(image, start) || (!function->end && image->functions.count))
+	if (!image_segment(image, start) || image_isa(image, start) == ISA_DATA ||
+	    (!function->end && (image->functions.count || image->kallsyms)))
 		return;
 	if (function->start == start && function->symbol && function != listed)
 		*vec_add(&facts) = (struct fact){ *line, FACT_FUNCTION, times_entered(function),

@@ -85,7 +85,8 @@ static void gather(const struct runs *runs, const struct image *image, struct pa
 	u64 base = format == AUTOFDO ? image->base : 0;
 
 	vec_for_each(run, &runs->all) {
-		u64 last = block_last(range_block(run->last)) - base;
+		const struct block *end = range_block(run->last);
+		u64 last = block_last(end) - 2 * block_is_second_half(end) - base;
 		u64 target = range_block(run->target)->start - base;
 		bool inside = is_in(run->first, image);
 

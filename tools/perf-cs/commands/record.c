@@ -72,6 +72,43 @@ static void add(struct strings *argv, const char *option, const char *value)
 		vec_push(argv, value);
 }
 
+static bool has_32_bit_units(void)
+{
+	glob_t units = {};
+	bool found = !glob(PMU "/cpu*/mgmt/etmccer", 0, NULL, &units);
+
+	globfree(&units);
+	return found;
+}
+
+/* Before 6.4, perf turns on context IDs and timestamps whatever the event says. */
+static bool perf_obeys_terms(void)
+{
+	static const char *const argv[] = { "perf", "--version", NULL };
+	struct pex_obj *child = pex_init(PEX_USE_PIPES, "perf-cs", NULL);
+	char version[64] = "";
+	int error;
+
+	if (!pex_run(child, PEX_SEARCH, argv[0], (char **)argv, NULL, NULL, &error) &&
+	    !fgets(version, sizeof(version), pex_read_output(child, 0)))
+		*version = 0;
+	pex_free(child);
+	return strverscmp(version, "perf version 6.4") >= 0;
+}
+
+/* perf asks for both outside --per-thread, and then refuses them for ETMv3 and PTM. */
+static void suit_32_bit_units(bool has_command)
+{
+	if (per_thread || !has_32_bit_units())
+		return;
+	if (perf_obeys_terms())
+		terms = concat("contextid=0,timestamp=0", terms ? "," : "", terms, NULL);
+	else if ((has_command || pids) && !all_cpus && !cpus)
+		per_thread = true;
+	else
+		die("this perf traces ETMv3 and PTM only by thread: leave out -a and -C, or use perf 6.4");
+}
+
 static struct strings perf_command(const char *path, bool quiet)
 {
 	const char *const valued[][2] = { { "--filter", filter }, { "-C", cpus }, { "-p", pids } };
@@ -202,24 +239,31 @@ static void save_image(const struct image *image)
 }
 
 /* No file holds the vDSO, so it goes beside the recording if it ran. */
-static void account(void)
+static void account(const char *program)
 {
 	char *directory = concat(output, ".code", NULL), *vdso = concat(directory, "/vdso", NULL);
-	bool needs_vdso = false;
+	char *vdso32 = concat(vdso, "32", NULL);
+	bool needs_vdso = false, needs_vdso32 = false;
 
 	mkdir(directory, 0777);
 	save_vdso(vdso);
+	if (program)
+		save_vdso32(vdso32, program);
 	account_for_recording(output, sink);
 	for (const struct image *image = images; image; image = image->next) {
 		if (!image->ran || image->kind != IMAGE_FILE || !image->file)
 			continue;
 		needs_vdso |= !strcmp(image->path, "[vdso]");
+		needs_vdso32 |= !strcmp(image->path, "[vdso32]");
 		if (save_code)
 			save_image(image);
 	}
 	if (!needs_vdso)
 		unlink(vdso);
+	if (!needs_vdso32)
+		unlink(vdso32);
 	rmdir(directory);
+	free(vdso32);
 	free(vdso);
 	free(directory);
 }
@@ -227,6 +271,7 @@ static void account(void)
 static int run_record(int argc, char **argv)
 {
 	char *partial = xasprintf("%s.%d", output, getpid());
+	const char *program = NULL;
 	struct stat old;
 	int status;
 
@@ -237,12 +282,11 @@ static int run_record(int argc, char **argv)
 		die_usage("%s cannot hold a recording: name a file with -o", output);
 	ring_size();
 	if (argc)
-		check_program(argv[0]);
+		program = check_program(argv[0]);
 	failure_status = EXIT_OWN_FAILURE;
 	check_sink();
 	check_program("perf");
-	/* perf refuses the options that it needs elsewhere, for ETMv3 and PTM. */
-	per_thread |= argc && !all_cpus && !cpus && file_exists(PMU "/cpu0/mgmt/etmccer");
+	suit_32_bit_units(argc);
 	if (kernel)
 		settle_kernel();
 	kernel_log_mark();
@@ -250,7 +294,7 @@ static int run_record(int argc, char **argv)
 	if (!is_finished(partial))
 		explain_failure(partial);
 	move_into_place(partial);
-	account();
+	account(program);
 	free(partial);
 	/* Ctrl-C is how a recording with no command ends. */
 	return argc ? status : EXIT_SUCCESS;

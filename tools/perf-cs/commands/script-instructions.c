@@ -1,6 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* Disassembly, with source lines. */
-#include <capstone/capstone.h>
 #include <search.h>
 
 #include "commands/script.h"
@@ -29,26 +28,6 @@ struct thread_view {
 
 static struct listed **listings;
 
-static char *disassemble(const struct block *block, u64 address, u32 size)
-{
-	static csh handles[ISA_T32 + 1];
-	const u8 *code = image_bytes(block->image, address, size);
-	csh *handle = &handles[block->isa];
-	cs_insn *decoded;
-	char *text;
-
-	if (!*handle && cs_open(block->isa == ISA_A64 ? CS_ARCH_ARM64 : CS_ARCH_ARM,
-				block->isa == ISA_T32 ? CS_MODE_THUMB : CS_MODE_ARM, handle))
-		die("this build of Capstone does not know Arm code");
-	if (!code)
-		return xstrdup("?");
-	if (!cs_disasm(*handle, code, size, address, 1, &decoded))
-		return xasprintf(".inst 0x%x", size == 2 ? le16(code) : le32(code));
-	text = xasprintf("%s%s%s", decoded->mnemonic, *decoded->op_str ? " " : "", decoded->op_str);
-	cs_free(decoded, 1);
-	return text;
-}
-
 static const struct listed *listing_of(u32 range)
 {
 	const struct block *block = range_block(range);
@@ -59,16 +38,14 @@ static const struct listed *listing_of(u32 range)
 		return listing;
 	listing = xcalloc(block->instructions + 1, sizeof(*listing));
 	for (struct listed *entry = listing; entry < listing + block->instructions; entry++) {
-		u32 size = instruction_size(block, address);
-
 		entry->offset = address - block->start;
 		entry->wanted = script_wants(image_function(block->image, address, NULL));
 		if (entry->wanted) {
 			entry->place = describe_address(block->image, address);
-			entry->text = disassemble(block, address, size);
+			entry->text = disassemble(block, address);
 			image_line(block->image, address, &entry->source);
 		}
-		address += size;
+		address += instruction_size(block, address);
 	}
 	listings[range / 2] = listing;
 	return listing;

@@ -42,6 +42,10 @@ static void warn_of_gaps(const struct totals *totals)
 			     totals->first_gap_offset[cause], gap_advice(cause));
 	if (totals->guessed_windows)
 		warn("mappings changed while trace was lost, so the latest are used after the gap");
+	if (totals->shared_pieces)
+		warn("the trace names no threads, and several share %s record%s of it, %s",
+		     grouped(totals->shared_pieces), plural(totals->shared_pieces),
+		     "which count as their CPU's; trace one thread at a time with --per-thread");
 	if (totals->stray_bytes)
 		warn("%s came from trace IDs that the recording does not describe, such as %#x",
 		     in_bytes(totals->stray_bytes), totals->stray_id);
@@ -110,7 +114,8 @@ bool session_warn(void)
 {
 	const struct totals *totals = &session.totals;
 	struct image_list list = troubled_images();
-	bool whole = !session_gaps() && !totals->damaged && !totals->stray_bytes;
+	bool whole = !session_gaps() && !totals->damaged && !totals->stray_bytes &&
+		     !totals->shared_pieces;
 	u64 branches = totals->selected_ranges;
 	size_t harmed = 0;
 
@@ -226,7 +231,7 @@ static const char *exception_name(const struct unit *unit, u32 number)
 		"interrupt", "fast interrupt",
 	};
 
-	if (unit->protocol < PROTOCOL_ETM4 || unit->core.profile == profile_CortexM)
+	if (unit->core.profile == profile_CortexM)
 		return NULL;
 	return number < ARRAY_SIZE(names) ? names[number] : NULL;
 }

@@ -28,6 +28,12 @@ struct lane {
 	struct flow flows[2];
 };
 
+/* In a contested window, lanes take turns in the order that the sink took their bytes. */
+struct turn {
+	struct lane *lane;
+	u8 *end;
+};
+
 struct batch {
 	const struct piece *piece;
 	struct window window;
@@ -37,6 +43,7 @@ struct batch {
 	size_t lane_count;
 	struct lane *lanes[TRACE_IDS];		/* those with bytes */
 	struct lane *lane_of_id[TRACE_IDS];
+	DECLARE_VEC(struct turn) turns;
 };
 
 /* How ticks of the trace's timestamps become nanoseconds. */
@@ -68,14 +75,17 @@ struct stream {
 	struct etm4 etm;	/* its locator serves OpenCSD too */
 	struct opencsd *full;
 	bool on_full, refused;
+	u8 *at;			/* in its lane */
 	size_t carried;
 	u8 carry[ETM4_MAX_PACKET];	/* the start of a packet that the last batch cut */
 };
 
 void lane_decode_body(const struct run *run, const struct batch *batch, struct lane *lane);
 void stream_init(struct stream *stream, const struct run *run, const struct unit *unit);
-void stream_decode(struct stream *stream, const struct run *run, const struct batch *batch,
-		   struct lane *lane);
+/* A lane is begun, may be advanced to the ends of its turns, and is ended. */
+void stream_begin(struct stream *stream, const struct batch *batch, struct lane *lane);
+void stream_advance(struct stream *stream, struct lane *lane, u8 *end);
+void stream_end(struct stream *stream, struct lane *lane);
 /* For a gap, or the end of the input. */
 void stream_interrupt(struct stream *stream, struct flow *flow);
 

@@ -91,10 +91,7 @@ void clock_calibrate(struct run *run)
 	} else if (run->options->timestamp_hz) {
 		clock->rate = NS_PER_SECOND / run->options->timestamp_hz;
 	} else if (on_system_time(input)) {
-		u64 ticks = c->cycles + ((probe.first - c->cycles) & c->mask);
-
-		clock->time = c->zero + (ticks >> c->shift) * c->mult +
-			      ((ticks & (BIT(c->shift) - 1)) * c->mult >> c->shift);
+		clock->time = input_time(input, probe.first);
 		clock->rate = (double)c->mult / BIT(c->shift);
 	} else if (clock->time && probe.last_record_time > clock->time &&
 		   probe.last_record_time != FOREVER) {

@@ -29,6 +29,9 @@ enum event_type {
 	EVENT_SOFTWARE,		/* message: from an STM */
 };
 
+/* Exceptions have the numbers that ETMv4 gives them. */
+enum { EXCEPTION_RESET, EXCEPTION_CALL = 2, EXCEPTION_TRAP };
+
 struct event {
 	u32 position;		/* how many ranges of its flow come before it */
 	u32 number;
@@ -90,7 +93,7 @@ struct totals {
 	u64 trace_bytes, source_bytes, stray_bytes;
 	u64 ranges, selected_ranges, messages;
 	u64 gaps[GAP_CAUSES], first_gap_offset[GAP_CAUSES];
-	u64 guessed_windows;
+	u64 guessed_windows, shared_pieces;
 	u8 stray_id;
 	bool damaged;
 	const char *clock;	/* what times mean, if the sink wanted them */

@@ -9,6 +9,7 @@
 struct source {
 	struct stream stream;
 	struct cursor cursor;
+	const struct piece *counted;
 	u32 tid;
 	u64 ticks;		/* its place in the merge */
 	/* These wait for the context that says whose they are. */
@@ -434,9 +435,17 @@ void delivery_take(struct delivery *delivery, struct batch *batch)
 		if (batch->starts_piece)
 			sources[i]->cursor.task = NULL;
 		sources[i]->cursor.piece = batch->piece;
-		stream_decode(&sources[i]->stream, run, batch, lane);
-		open_flows(delivery, sources[i], lane->flows);
+		stream_begin(&sources[i]->stream, batch, lane);
 		run->totals->source_bytes += lane->end - lane->start;
+		if (sources[i]->stream.etm.locator.owner.shared && sources[i]->counted != batch->piece)
+			run->totals->shared_pieces++;
+		sources[i]->counted = batch->piece;
+	}
+	vec_for_each(turn, &batch->turns)
+		stream_advance(&source_of(delivery, turn->lane->unit)->stream, turn->lane, turn->end);
+	for (size_t i = 0; i < batch->lane_count; i++) {
+		stream_end(&sources[i]->stream, batch->lanes[i]);
+		open_flows(delivery, sources[i], batch->lanes[i]->flows);
 	}
 	merge(delivery, sources, batch->lane_count);
 	run->totals->trace_bytes += batch->size;

@@ -6,7 +6,6 @@
 #define VERSION_ETE		0x50
 #define MAX_FIELD_BYTES		10
 #define TRACE_INFO_SECTIONS	5
-#define EXCEPTION_RESET		0x00
 #define EXCEPTION_TRANSACTION	0x18
 
 u32 etm4_atoms[256];

@@ -6,7 +6,6 @@
 #define ATOM_HEADERS		0xc0
 #define MAX_ATOMS		24
 #define IGNORE_HEADER		0x70
-#define TRCCONFIGR_CID		BIT(6)
 #define TRCCONFIGR_RS		BIT(12)
 /* Loads and stores, conditional instructions, Q elements and data. */
 #define TRCCONFIGR_UNUSUAL	0x36706
@@ -22,7 +21,7 @@ bool etm4_supports(const struct unit *unit)
 void etm4_init(struct etm4 *etm, const struct unit *unit, const struct input *input,
 	       bool wants_bias)
 {
-	*etm = (struct etm4){ .locator = { .input = input, .wants_bias = wants_bias } };
+	*etm = (struct etm4){ .locator = { input, unit, .wants_bias = wants_bias } };
 	etm4_parser_init(&etm->parser, unit);
 	if ((unit->regs[REG_IDR2] & TRCIDR2_WFXMODE) && etm->parser.version >= 0x43)
 		etm->flavour |= FLAVOUR_WAITS;
@@ -30,7 +29,7 @@ void etm4_init(struct etm4 *etm, const struct unit *unit, const struct input *in
 		etm->flavour |= FLAVOUR_RETURN_STACK;
 	if (unit_names_thread_by_vmid(unit))
 		etm->thread_flag = CONTEXT_VMID;
-	else if (unit->regs[REG_CONFIG] & TRCCONFIGR_CID)
+	else if (unit_names_threads(unit))
 		etm->thread_flag = CONTEXT_ID;
 }
 
@@ -340,7 +339,7 @@ static void follow_packet(struct etm4 *etm, const struct packet *packet, struct 
 	case PACKET_TIMESTAMP:
 		etm->time = (etm->has_time ? etm->time & ~packet->mask : 0) | packet->value;
 		etm->has_time = true;
-		flow_add(flow, EVENT_TIME)->value = etm->time;
+		locator_stamp(&etm->locator, etm->time, flow);
 		break;
 	case PACKET_EVENT:
 		flow_add(flow, EVENT_MARK)->number = packet->value;

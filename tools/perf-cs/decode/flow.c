@@ -1,9 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include "decode/flow.h"
 
-#define TRCCONFIGR_VMID		BIT(7)
-#define TRCCONFIGR_VMIDOPT	BIT(15)
-#define EXCEPTION_CALL		2
+#define UNPLACED_CAVEAT	"another thread reused its addresses, and the trace does not show when"
+#define UNOWNED_CAVEAT	"the trace names no threads, so other programs' may pass for it; use 'perf-cs record'"
 
 void flow_no_code(struct flow *flow, const struct view *view, u64 address, u32 branches)
 {
@@ -17,12 +16,6 @@ void flow_no_code(struct flow *flow, const struct view *view, u64 address, u32 b
 		event->address = address - view->bias;
 	}
 	event->number += branches;
-}
-
-bool unit_names_thread_by_vmid(const struct unit *unit)
-{
-	return unit->protocol >= PROTOCOL_ETM4 && (unit->regs[REG_CONFIG] & TRCCONFIGR_VMID) &&
-	       (unit->regs[REG_CONFIG] & TRCCONFIGR_VMIDOPT);
 }
 
 static void forget_views(struct locator *locator)
@@ -40,19 +33,32 @@ static void tell_context(const struct locator *locator, struct flow *flow)
 	event->value = locator->level;
 }
 
+static void find_space(struct locator *locator, u32 tid)
+{
+	struct thread *thread = input_thread(locator->input, tid, locator->window.end);
+	struct space *space = thread ? thread->space : NULL;
+
+	if (tid == NO_TID)
+		space = locator->unit->firmware ?: locator->owner.space ?: locator->input->likely_space;
+	locator->space = space;
+	if (space)
+		locator->reached = thread && !locator->piece->has_all_cpus ? &thread->reached :
+									     &space->reached;
+}
+
 bool locator_set_context(struct locator *locator, u8 level, u8 world, struct flow *flow)
 {
 	/* No user thread is 0: such a kernel does not write IDs. */
-	u32 tid = locator->has_id && (locator->id || level) ? locator->id : locator->piece->tid;
+	bool named = locator->has_id && (locator->id || level) && !locator->unit->firmware;
+	u32 tid = named ? locator->id : locator->owner.tid;
 	bool first = !locator->has_context, other = first || tid != locator->tid;
 	bool news = other || level != locator->level;
 
 	if (other || world != locator->world) {
-		const struct thread *thread = input_thread(locator->input, tid, locator->window.end);
-		struct space *space = thread ? thread->space : NULL;
+		const struct space *space = locator->space;
 
+		find_space(locator, tid);
 		other = first || space != locator->space || world != locator->world;
-		locator->space = space;
 		if (other)
 			forget_views(locator);
 	}
@@ -65,9 +71,36 @@ bool locator_set_context(struct locator *locator, u8 level, u8 world, struct flo
 	return other;
 }
 
+/* The bet is safe if the trace has shown a load since the old code last ran. */
+void locator_leave(struct locator *locator)
+{
+	const struct bet *bet = &locator->bet;
+
+	if (bet->mapping && (!bet->space || bet->space->loads < bet->mapping->seen_loads))
+		bet->mapping->image->caveat = UNPLACED_CAVEAT;
+	locator->bet = (struct bet){};
+}
+
+void locator_stamp(struct locator *locator, u64 ticks, struct flow *flow)
+{
+	flow_add(flow, EVENT_TIME)->value = ticks;
+	if (!locator->window.contested || !locator->unit->system_time ||
+	    !locator->input->conversion.mult)
+		return;
+	locator->stamped = input_time(locator->input, ticks);
+	if (locator->stamped < locator->bet.change)
+		locator->bet = (struct bet){};
+	else if (!locator->bet.space)
+		locator_leave(locator);
+}
+
 void locator_enter(struct locator *locator, const struct piece *piece, const struct window *window,
 		   struct flow *flow)
 {
+	if (piece != locator->piece) {
+		locator_leave(locator);
+		locator->owner = input_owner(locator->input, piece, locator->unit);
+	}
 	locator->piece = piece;
 	locator->window = *window;
 	forget_views(locator);
@@ -84,9 +117,54 @@ void locator_introduce(struct locator *locator, struct flow *flow)
 	locator_tell_bias(locator, flow);
 }
 
+/*
+ * A change shows in the trace of the thread that makes it. A thread whose trace
+ * is not in one order with that has only its timestamps to go by.
+ */
+static bool view_contested(struct locator *locator, u64 address)
+{
+	struct window window = locator->window;
+	struct space *space = locator->space;
+	const struct mapping *change, *chosen;
+	u64 now = window.start;
+
+	while ((change = space_next_change(space, address, now, window.end)) &&
+	       (locator->piece->has_all_cpus || change->tid == locator->tid))
+		now = change->born;
+	if (change) {
+		now = MAX(window.start, MIN(locator->stamped, window.end));
+		window = (struct window){ now, now };
+	}
+	chosen = space_view(space, address, locator->world, &window, locator->reached, &locator->view);
+	if (!chosen)
+		return false;
+	locator->view.size = 0;
+	change = space_next_change(space, address, window.contested ? *locator->reached : now,
+				   locator->window.end);
+	if (!change || (!window.contested && locator->bet.mapping && !locator->bet.space))
+		return true;
+	locator->bet = (struct bet){ chosen, change->born, window.contested ? space : NULL };
+	return true;
+}
+
+static bool view_own_space(struct locator *locator, u64 address)
+{
+	if (!locator->space)
+		return false;
+	if (locator->window.contested)
+		return view_contested(locator, address);
+	if (!space_view(locator->space, address, locator->world, &locator->window, NULL,
+			&locator->view))
+		return false;
+	if (locator->tid == NO_TID && locator->space == locator->input->likely_space)
+		__atomic_store_n(&locator->view.image->caveat, UNOWNED_CAVEAT, __ATOMIC_RELAXED);
+	return true;
+}
+
 void locator_search(struct locator *locator, u64 address)
 {
 	static const struct window always = { FOREVER - 1, FOREVER - 1 };
+	const struct input *input = locator->input;
 	struct view *view = &locator->view;
 
 	for (int i = 0; i < VIEW_CACHE; i++) {
@@ -95,16 +173,20 @@ void locator_search(struct locator *locator, u64 address)
 			return;
 		}
 	}
-	if (locator->space &&
-	    space_view(locator->space, address, locator->world, &locator->window, view)) {
-		if (locator->window.contested)
-			view->size = 0;
-	} else if (!space_view((struct space *)&locator->input->global, address, locator->world,
-			       &always, view)) {
-		*view = (struct view){ .image = locator->input->unmapped };
-	}
+	/* Firmware has a memory of its own. */
+	if (!view_own_space(locator, address) &&
+	    (locator->unit->firmware ||
+	     !space_view((struct space *)&input->global, address, locator->world, &always, NULL, view)))
+		*view = (struct view){ .image = locator->owner.shared && !locator->space ?
+						input->ownerless : input->unmapped };
 	if (view->size > 1)
 		locator->cached[locator->next_cached++ % VIEW_CACHE] = *view;
+}
+
+void locator_system_call(struct locator *locator, int number)
+{
+	if (locator->window.contested && locator->space)
+		space_system_call(locator->space, number, &locator->window, locator->reached);
 }
 
 void locator_exception(struct locator *locator, u32 number, u64 address, struct flow *flow)
@@ -116,7 +198,7 @@ void locator_exception(struct locator *locator, u32 number, u64 address, struct 
 	event->image = view->image;
 	event->value = address;
 	event->address = address - view->bias;
-	if (locator->window.contested && number == EXCEPTION_CALL && locator->space)
-		space_system_call(locator->space, a64_system_call(view->image, event->address),
-				  &locator->window);
+	if (locator->window.contested && number == EXCEPTION_CALL)
+		locator_system_call(locator, elf_is_32_bit(view->image->elf) ? ANY_SYSTEM_CALL :
+				    a64_system_call(view->image, event->address));
 }

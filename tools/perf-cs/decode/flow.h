@@ -13,10 +13,19 @@ struct flow {
 	DECLARE_VEC(struct event) events;
 };
 
+/* Code that was taken for an image's, which is wrong if it ran after the address changed hands. */
+struct bet {
+	const struct mapping *mapping;
+	u64 change;
+	const struct space *space;	/* if the trace should show the change */
+};
+
 /* Knows whose code a unit is running. */
 struct locator {
 	const struct input *input;
+	const struct unit *unit;
 	const struct piece *piece;
+	struct owner owner;
 	struct window window;
 	bool wants_bias;
 
@@ -25,6 +34,11 @@ struct locator {
 	u32 tid;
 	u8 level, world;
 	struct space *space;
+
+	/* These serve contested windows alone. */
+	u64 *reached;
+	u64 stamped;		/* perf's time at the last timestamp */
+	struct bet bet;
 
 	struct view view;	/* of the last address; its size is 0 if it may not be reused */
 	u64 told_bias;
@@ -49,15 +63,16 @@ static inline void flow_clear(struct flow *flow)
 
 void flow_no_code(struct flow *flow, const struct view *view, u64 address, u32 branches);
 
-/* Whether the unit's trace has the thread's ID in the VMID, and not in the context ID. */
-bool unit_names_thread_by_vmid(const struct unit *unit);
-
 void locator_enter(struct locator *locator, const struct piece *piece, const struct window *window,
 		   struct flow *flow);
 /* Set has_id and id first. Returns whether addresses may now mean something else. */
 bool locator_set_context(struct locator *locator, u8 level, u8 world, struct flow *flow);
 /* Tells the flow all that it would have been told, had it been there from the start. */
 void locator_introduce(struct locator *locator, struct flow *flow);
+/* For a gap, or the end of the input. */
+void locator_leave(struct locator *locator);
+void locator_stamp(struct locator *locator, u64 ticks, struct flow *flow);
+void locator_system_call(struct locator *locator, int number);
 void locator_search(struct locator *locator, u64 address);
 void locator_exception(struct locator *locator, u32 number, u64 address, struct flow *flow);
 

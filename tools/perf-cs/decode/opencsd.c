@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include <opencsd/c_api/opencsd_c_api.h>
 
+#include "decode/etm3.h"
 #include "decode/guard.h"
 #include "decode/messages.h"
 #include "decode/opencsd.h"
@@ -8,6 +9,7 @@
 /* After a fault, decoding goes on with the next slice. Each fault leaks a decoder. */
 #define SLICE		256
 #define MAX_FAULTS	1000
+#define RECENT_BLOCKS	BIT(14)
 
 struct opencsd {
 	dcd_tree_handle_t tree;
@@ -15,9 +17,31 @@ struct opencsd {
 	struct locator *locator;
 	struct flow *flow;
 	struct joiner *joiner;	/* for an STM */
+	struct etm3 etm3;
+	u32 *recent;		/* blocks, by their addresses */
 	u32 index, faults;
 	bool started, told_gap;
 };
+
+/* OpenCSD asks for four bytes, and the last Thumb instruction of a file may have two. */
+static bool fetch(const struct opencsd *decoder, const struct image *image, u64 address, u32 size,
+		  u8 *out)
+{
+	const u8 *code = image_bytes(image, address, size);
+	bool split = decoder->etm3.splits_calls && decoder->etm3.in_thumb;
+	u32 word;
+
+	if (code && !split) {
+		memcpy(out, code, size);
+		return true;
+	}
+	if (size != sizeof(word) || !image_bytes(image, address, 2) ||
+	    (!split && (!elf_is_32_bit(image->elf) || isa_instruction_size(image, ISA_T32, address) != 2)))
+		return false;
+	word = htole32(thumb_half_as_whole(image, address));
+	memcpy(out, &word, sizeof(word));
+	return true;
+}
 
 static u32 read_code(const void *context, ocsd_vaddr_t address, ocsd_mem_space_acc_t world,
 		     u32 size, u8 *out)
@@ -25,17 +49,15 @@ static u32 read_code(const void *context, ocsd_vaddr_t address, ocsd_mem_space_a
 	const struct opencsd *decoder = context;
 	struct locator *locator = decoder->locator;
 	const struct view *view;
-	const u8 *code;
+	bool found;
 
 	guard_suspend(true);
 	if (!locator->has_context || locator->world != world)
 		locator_set_context(locator, locator->level, world, decoder->flow);
 	view = locator_find(locator, address);
-	code = view->segment ? image_bytes(view->image, address - view->bias, size) : NULL;
-	if (code)
-		memcpy(out, code, size);
+	found = view->segment && fetch(decoder, view->image, address - view->bias, size, out);
 	guard_suspend(false);
-	return code ? size : 0;
+	return found ? size : 0;
 }
 
 static u8 kind_of(const ocsd_generic_trace_elem *element)
@@ -57,10 +79,41 @@ static u8 kind_of(const ocsd_generic_trace_elem *element)
 	}
 }
 
-/* An IT block can make any Thumb branch conditional, and a jump may be to the next instruction. */
+/* A jump may be to the next instruction. */
 static bool cannot_fall_through(const struct block *block)
 {
-	return block->kind > BLOCK_JUMP && !block->conditional && block->isa != ISA_T32;
+	return block->kind >= BLOCK_JUMP && !block->conditional &&
+	       (block->kind != BLOCK_JUMP ||
+		(block->isa != ISA_A64 && block->displacement != block->last_size));
+}
+
+static void describe_aarch32(struct block *block)
+{
+	u64 half = block_is_second_half(block) ? 2 : 0;
+
+	if (block->kind < BLOCK_JUMP)
+		return;
+	if (!aarch32_branch(block->image, block->isa, block_last(block) - half, block))
+		block->conditional |= block->isa == ISA_T32;
+	block->displacement -= half;
+	if (block->kind >= BLOCK_INDIRECT_JUMP && aarch32_returns_from_exception(block))
+		block->kind = BLOCK_EXCEPTION_RETURN;
+}
+
+/* ETMv3 has a range for each instruction, so most must be found without a lock or Capstone. */
+static u32 find_block(struct opencsd *decoder, struct block *block)
+{
+	u32 *recent = &decoder->recent[(block->start / 2 + block->size * 257ULL) % RECENT_BLOCKS];
+	const struct block *known = range_block(*recent);
+
+	if (known->start == block->start && known->image == block->image &&
+	    known->size == block->size && known->isa == block->isa &&
+	    (known->kind == BLOCK_PLAIN) == (block->kind == BLOCK_PLAIN))
+		return *recent;
+	if (block->isa != ISA_A64)
+		describe_aarch32(block);
+	*recent = block_exactly(block);
+	return *recent;
 }
 
 static void add_range(struct opencsd *decoder, const ocsd_generic_trace_elem *element)
@@ -78,11 +131,20 @@ static void add_range(struct opencsd *decoder, const ocsd_generic_trace_elem *el
 		.conditional = element->last_instr_cond,
 	};
 	struct flow *flow = decoder->flow;
+	u32 range;
 
+	if (decoder->etm3.splits_calls && block.isa == ISA_T32) {
+		block.size = 2;
+		block.last_size = 2;
+	}
 	/* ETMv3 traces the condition of any instruction; only a branch's matters here. */
 	block.conditional &= block.kind != BLOCK_PLAIN;
 	locator_tell_bias(decoder->locator, flow);
-	vec_push(&flow->ranges, block_exactly(&block) | element->last_instr_exec);
+	range = find_block(decoder, &block) | element->last_instr_exec;
+	vec_push(&flow->ranges, range);
+	block = *range_block(range);
+	if (decoder->unit->protocol == PROTOCOL_ETM3)
+		etm3_take_range(&decoder->etm3, range, view->bias);
 	if (!element->last_instr_exec && cannot_fall_through(&block)) {
 		struct event *event = flow_add(flow, EVENT_MISMATCH);
 
@@ -117,6 +179,30 @@ static void add_gap(struct opencsd *decoder, enum gap_cause cause)
 	decoder->told_gap = true;
 }
 
+/* Those of ETMv3 are taken from its packets. */
+static void add_exception(struct opencsd *decoder, const ocsd_generic_trace_elem *element)
+{
+	enum protocol protocol = decoder->unit->protocol;
+	u32 number = element->exception_number;
+
+	if (protocol != PROTOCOL_ETM3)
+		locator_exception(decoder->locator,
+				  protocol == PROTOCOL_PTM ? etm3_exception_number(number) : number,
+				  element->excep_ret_addr ? element->en_addr : 0, decoder->flow);
+}
+
+static void take_etm3_packet(const void *context, ocsd_datapath_op_t operation,
+			     ocsd_trc_index_t index, const void *packet, u32 size, const u8 *bytes)
+{
+	struct opencsd *decoder = (struct opencsd *)context;
+
+	guard_suspend(true);
+	etm3_settle(&decoder->etm3, decoder->locator, decoder->flow);
+	if (operation == OCSD_OP_DATA && packet)
+		etm3_watch(&decoder->etm3, (void *)packet);
+	guard_suspend(false);
+}
+
 static ocsd_datapath_resp_t take_element(const void *context, ocsd_trc_index_t index, u8 id,
 					 const ocsd_generic_trace_elem *element)
 {
@@ -139,6 +225,9 @@ static ocsd_datapath_resp_t take_element(const void *context, ocsd_trc_index_t i
 	case OCSD_GEN_TRC_ELEM_TRACE_ON:
 		if (element->trace_on_reason == TRACE_ON_OVERFLOW)
 			add_gap(decoder, GAP_OVERFLOW);
+		/* These units need not trace the exception that takes them out of range. */
+		if (decoder->unit->protocol < PROTOCOL_ETM4)
+			locator_system_call(decoder->locator, ANY_SYSTEM_CALL);
 		flow_add(flow, EVENT_TRACE_ON);
 		break;
 	case OCSD_GEN_TRC_ELEM_I_RANGE_NOPATH:
@@ -148,17 +237,18 @@ static ocsd_datapath_resp_t take_element(const void *context, ocsd_trc_index_t i
 	case OCSD_GEN_TRC_ELEM_ADDR_NACC:
 		flow_no_code(flow, locator_find(decoder->locator, element->st_addr),
 			     element->st_addr, 1);
+		decoder->etm3.next = 0;
+		decoder->etm3.may_cancel = false;
 		break;
 	case OCSD_GEN_TRC_ELEM_EXCEPTION:
-		locator_exception(decoder->locator, element->exception_number,
-				  element->excep_ret_addr ? element->en_addr : 0, flow);
+		add_exception(decoder, element);
 		break;
 	case OCSD_GEN_TRC_ELEM_EXCEPTION_RET:
 		if (element->isa != ocsd_isa_aarch64)
 			flow_add(flow, EVENT_EXCEPTION_RETURN);
 		break;
 	case OCSD_GEN_TRC_ELEM_TIMESTAMP:
-		flow_add(flow, EVENT_TIME)->value = element->timestamp;
+		locator_stamp(decoder->locator, element->timestamp, flow);
 		break;
 	case OCSD_GEN_TRC_ELEM_EVENT:
 		if (element->trace_event.ev_type == EVENT_NUMBERED)
@@ -214,6 +304,10 @@ static ocsd_err_t plant_tree(struct opencsd *decoder)
 	error = error ?: ocsd_dt_set_gen_elem_outfn(tree, take_element, decoder);
 	error = error ?: ocsd_dt_add_callback_mem_acc(tree, 0, UINT64_MAX, OCSD_MEM_SPACE_ANY,
 						      read_code, decoder);
+	etm3_init(&decoder->etm3, decoder->unit);
+	if (!error && decoder->unit->protocol == PROTOCOL_ETM3)
+		error = ocsd_dt_attach_packet_callback(tree, 0, OCSD_C_API_CB_PKT_MON, take_etm3_packet,
+						       decoder);
 	/* Its cache would outlive a change of mappings. */
 	return error ?: ocsd_dt_set_mem_acc_cacheing(tree, false, 0, 0);
 }
@@ -225,6 +319,7 @@ struct opencsd *opencsd_new(const struct unit *unit, struct locator *locator)
 	char reason[256];
 
 	*decoder = (struct opencsd){ .unit = unit, .locator = locator };
+	decoder->recent = xcalloc(RECENT_BLOCKS, sizeof(*decoder->recent));
 	if (unit->protocol == PROTOCOL_STM)
 		decoder->joiner = joiner_new();
 	error = plant_tree(decoder);
@@ -278,6 +373,7 @@ static size_t operate(struct opencsd *decoder, ocsd_datapath_op_t operation, con
 void opencsd_feed(struct opencsd *decoder, const u8 *bytes, size_t size, struct flow *flow)
 {
 	decoder->flow = flow;
+	etm3_begin(&decoder->etm3, flow);
 	if (decoder->joiner)
 		joiner_begin(decoder->joiner, flow);
 	/* Each protocol's sync starts with one of these. */
@@ -292,6 +388,7 @@ void opencsd_feed(struct opencsd *decoder, const u8 *bytes, size_t size, struct 
 		bytes += used;
 		size -= used;
 	}
+	etm3_end(&decoder->etm3, decoder->locator, flow);
 	if (decoder->joiner)
 		joiner_end(decoder->joiner, flow);
 }
@@ -299,6 +396,7 @@ void opencsd_feed(struct opencsd *decoder, const u8 *bytes, size_t size, struct 
 void opencsd_finish(struct opencsd *decoder, struct flow *flow)
 {
 	decoder->flow = flow;
+	etm3_begin(&decoder->etm3, flow);
 	decoder->told_gap = true;
 	if (decoder->joiner)
 		joiner_begin(decoder->joiner, flow);
@@ -306,6 +404,7 @@ void opencsd_finish(struct opencsd *decoder, struct flow *flow)
 	if (decoder->joiner)
 		joiner_break(decoder->joiner);
 	operate(decoder, OCSD_OP_RESET, NULL, 0);
+	etm3_init(&decoder->etm3, decoder->unit);
 	decoder->told_gap = true;
 }
 
@@ -316,5 +415,6 @@ void opencsd_free(struct opencsd *decoder)
 	if (decoder->tree)
 		ocsd_destroy_dcd_tree(decoder->tree);
 	joiner_free(decoder->joiner);
+	free(decoder->recent);
 	free(decoder);
 }

@@ -69,6 +69,29 @@ static void close_lane(struct batch *batch, struct lane *lane, u8 *end)
 	batch->lanes[batch->lane_count++] = lane;
 }
 
+/* A frame at a time, to note whose bytes come when. */
+static size_t deframe_in_turns(struct deframer *deframer, struct batch *batch, const u8 *bytes,
+			       size_t size)
+{
+	size_t at = 0;
+
+	while (at + FRAME_SIZE <= size && !is_barrier(bytes + at)) {
+		u8 id = deframer->id;
+
+		deframe(deframer, bytes + at, FRAME_SIZE);
+		for (int i = 0; i < FRAME_SIZE; i += 2) {
+			if (!(bytes[at + i] & 1))
+				continue;
+			if (deframer->out[id] && deframer->out[id] > batch->lane_of_id[id]->start)
+				*vec_add(&batch->turns) = (struct turn){ batch->lane_of_id[id],
+									 deframer->out[id] };
+			id = bytes[at + i] >> 1;
+		}
+		at += FRAME_SIZE;
+	}
+	return at;
+}
+
 static size_t split_frames(struct reader *reader, struct batch *batch, const u8 *bytes, size_t size)
 {
 	struct deframer *deframer = &reader->deframer;
@@ -79,7 +102,8 @@ static size_t split_frames(struct reader *reader, struct batch *batch, const u8 
 	reader->bus = bus;
 	for (int id = 1; id <= LAST_TRACE_ID; id++)
 		deframer->out[id] = bus->units[id] ? open_lane(reader, batch, id)->start : NULL;
-	size = deframe(deframer, bytes, size);
+	size = batch->window.contested ? deframe_in_turns(deframer, batch, bytes, size) :
+					 deframe(deframer, bytes, size);
 	for (int id = 1; id <= LAST_TRACE_ID; id++)
 		if (bus->units[id])
 			close_lane(batch, batch->lane_of_id[id], deframer->out[id]);
@@ -135,6 +159,7 @@ bool reader_fill(struct reader *reader, struct batch *batch)
 	batch->gap_is_known = reader->gap_is_known;
 	reader->gap_is_known = false;
 	batch->lane_count = 0;
+	batch->turns.count = 0;
 	batch->size = 0;
 	reader->gap = GAP_NONE;
 	if (!found && !batch->gap)
@@ -190,4 +215,5 @@ void batch_release(struct batch *batch)
 		free(lane->buffer);
 		free(lane);
 	}
+	free(batch->turns.at);
 }

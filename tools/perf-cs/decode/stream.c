@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* Decodes one unit's lanes, and passes between the fast path and OpenCSD. */
 #include "decode/batch.h"
+#include "decode/etm3.h"
 
 static bool is_fast(const struct run *run, const struct unit *unit)
 {
@@ -70,30 +71,46 @@ static void feed(struct stream *stream, const struct unit *unit, const u8 *at, c
 	feed_full(stream, unit, at, end - at, flow);
 }
 
-void stream_decode(struct stream *stream, const struct run *run, const struct batch *batch,
-		   struct lane *lane)
+void stream_advance(struct stream *stream, struct lane *lane, u8 *end)
 {
-	struct flow *head = &lane->flows[HEAD];
-	u8 *start = lane->start, *end = lane->body ? (u8 *)lane->body : lane->end;
-	u8 hidden = *end;
+	u8 *start = stream->at - stream->carried, hidden = *end;
 
-	flow_clear(head);
-	locator_enter(&stream->etm.locator, batch->piece, &batch->window, head);
+	if (end < stream->at)
+		return;
+	memcpy(start, stream->carry, stream->carried);
+	*end = 0;
+	feed(stream, lane->unit, start, end, &lane->flows[HEAD]);
+	*end = hidden;
+	stream->at = end;
+}
+
+void stream_begin(struct stream *stream, const struct batch *batch, struct lane *lane)
+{
+	u8 *start = lane->start;
+
+	flow_clear(&lane->flows[HEAD]);
+	stream->at = start;
+	/* An ETMv3's last instruction waits for the next packet, in case that cancels it. */
+	if (stream->full && lane->unit->protocol == PROTOCOL_ETM3 &&
+	    etm3_starts_with_sync(start, lane->end - start))
+		stream_advance(stream, lane, start + ETM3_SYNC_SIZE);
+	locator_enter(&stream->etm.locator, batch->piece, &batch->window, &lane->flows[HEAD]);
 	/* A source that restarts leaves its last packet unfinished, and its place behind. */
 	if (batch->starts_piece && lane->end - start >= ETM4_SYNC_SIZE &&
 	    find_sync(start, start + ETM4_SYNC_SIZE)) {
 		stream->carried = 0;
 		stream->etm.may_jump = true;
 	}
-	start -= stream->carried;
-	memcpy(start, stream->carry, stream->carried);
-	*end = 0;
-	feed(stream, lane->unit, start, end, head);
-	*end = hidden;
+}
+
+void stream_end(struct stream *stream, struct lane *lane)
+{
+	stream_advance(stream, lane, lane->body ? (u8 *)lane->body : lane->end);
 	if (!lane->body)
 		return;
 	if (stream->on_full && stream->full)
-		opencsd_finish(stream->full, head);
+		opencsd_finish(stream->full, &lane->flows[HEAD]);
+	locator_leave(&stream->etm.locator);
 	stream->on_full = false;
 	stream->etm = lane->etm;
 	feed(stream, lane->unit, lane->tail, lane->end, &lane->flows[BODY]);
@@ -103,6 +120,7 @@ void stream_interrupt(struct stream *stream, struct flow *flow)
 {
 	if (stream->on_full && stream->full)
 		opencsd_finish(stream->full, flow);
+	locator_leave(&stream->etm.locator);
 	etm4_reset(&stream->etm);
 	stream->carried = 0;
 }

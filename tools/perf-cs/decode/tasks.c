@@ -22,6 +22,8 @@ static char *name_task(const struct thread *thread, const struct unit *unit, u32
 		return xasprintf("swapper/%d", unit->cpu);
 	if (tid != NO_TID)
 		return printable(thread && *thread->comm ? thread->comm : "thread", COMM_SIZE);
+	if (unit->name)
+		return printable(unit->name, COMM_SIZE - 1);
 	if (unit->protocol == PROTOCOL_STM)
 		return xstrdup("stm");
 	return unit->cpu >= 0 ? xasprintf("cpu%d", unit->cpu) : xasprintf("id%02x", unit->trace_id);

@@ -11,6 +11,10 @@
 #define DEVARCH_ID_MASK	0xffff
 #define DEVARCH_ETE	0x5a13
 #define ETMIDR_PTM	0x300
+#define ETMCR_ID_SIZE	0xc000
+#define CONFIGR_CID	BIT(6)
+#define CONFIGR_VMID	BIT(7)
+#define CONFIGR_VMIDOPT	BIT(15)
 
 struct unit *input_add_unit(struct input *input, enum protocol protocol, const u32 *regs, int cpu)
 {
@@ -35,6 +39,37 @@ struct unit *input_add_unit(struct input *input, enum protocol protocol, const u
 						    bits(regs[REG_TRACE_ID], 6, 0);
 	vec_push(&input->units, unit);
 	return unit;
+}
+
+struct unit *input_unit_of_cpu(const struct input *input, int cpu)
+{
+	if (cpu >= 0 && (size_t)cpu < input->units.count && input->units.at[cpu]->cpu == cpu)
+		return input->units.at[cpu];
+	vec_for_each(unit, &input->units)
+		if ((*unit)->cpu == cpu)
+			return *unit;
+	return NULL;
+}
+
+bool unit_names_thread_by_vmid(const struct unit *unit)
+{
+	return unit->protocol >= PROTOCOL_ETM4 && (unit->regs[REG_CONFIG] & CONFIGR_VMID) &&
+	       (unit->regs[REG_CONFIG] & CONFIGR_VMIDOPT);
+}
+
+bool unit_names_threads(const struct unit *unit)
+{
+	return unit_names_thread_by_vmid(unit) ||
+	       (unit->regs[REG_CONFIG] & (unit->protocol < PROTOCOL_ETM4 ? ETMCR_ID_SIZE : CONFIGR_CID));
+}
+
+u64 input_time(const struct input *input, u64 ticks)
+{
+	const struct time_conversion *c = &input->conversion;
+
+	ticks = c->cycles + ((ticks - c->cycles) & c->mask);
+	return c->zero + (ticks >> c->shift) * c->mult +
+	       ((ticks & (BIT(c->shift) - 1)) * c->mult >> c->shift);
 }
 
 struct bus *bus_new(enum framing framing)
@@ -75,7 +110,7 @@ struct thread *input_add_thread(struct input *input, u32 tid, u32 pid, u64 born,
 	return thread;
 }
 
-static void place_binary(struct input *input, const char *argument)
+struct image *place_binary(struct space *space, const char *argument)
 {
 	char *path = xstrdup(argument), *at = strrchr(path, '@');
 	struct image *image;
@@ -90,18 +125,18 @@ static void place_binary(struct input *input, const char *argument)
 		    errno == ENOEXEC ? "it is not an Arm ELF file" : strerror(errno));
 	image = image_new(IMAGE_MEMORY, path);
 	image_use_elf(image, elf, path);
-	if (argument == code_search.vmlinux)
-		image->caveat = VMLINUX_CAVEAT "; use 'perf-cs capture --kernel'";
-	space_place(&input->global, image, bias, ALL_WORLDS);
+	space_place(space, image, bias, ALL_WORLDS);
 	free(path);
+	return image;
 }
 
 void input_place_binaries(struct input *input)
 {
 	vec_for_each(binary, &code_search.binaries)
-		place_binary(input, *binary);
+		place_binary(&input->global, *binary);
 	if (code_search.vmlinux)
-		place_binary(input, code_search.vmlinux);
+		place_binary(&input->global, code_search.vmlinux)->caveat =
+			VMLINUX_CAVEAT "; use 'perf-cs capture --kernel'";
 }
 
 int input_open_file(struct input *input, const char *path, u64 *size)

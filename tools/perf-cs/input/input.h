@@ -34,6 +34,12 @@ struct mark {
 	enum { MARK_DATA, MARK_FLOW, MARK_EXCEPTION } about;
 };
 
+struct thread_switch {
+	u64 time;
+	u32 tid;
+	bool out;
+};
+
 /* A source of trace. */
 struct unit {
 	size_t index;		/* in input->units */
@@ -44,6 +50,10 @@ struct unit {
 	struct mark marks[UNIT_MARKS];
 	u8 trace_id;
 	bool system_time;	/* its timestamps are the CPU's virtual counter */
+	DECLARE_VEC(struct thread_switch) switches;	/* of its CPU, if it names no threads */
+	/* Of a unit whose core runs firmware, and not Linux. */
+	const char *name;
+	struct space *firmware;
 };
 
 enum framing {
@@ -56,7 +66,8 @@ enum framing {
 struct bus {
 	enum framing framing;
 	struct unit *units[TRACE_IDS];
-	u64 last_time;		/* for the reader */
+	u64 last_time;		/* these two are the reader's */
+	bool has_all_cpus;
 };
 
 enum gap_cause {
@@ -74,9 +85,12 @@ enum gap_cause {
 struct piece {
 	u64 offset, size;	/* in the file */
 	struct window window;
+	u64 previous_end;	/* of the last piece from its sink */
 	struct bus *bus;
 	int fd;
 	u32 tid;		/* the thread, where the trace names none */
+	bool one_thread;	/* it is all that thread's */
+	bool has_all_cpus;	/* in the order that they ran */
 	u8 gap_before, gap_after;
 	bool gap_is_known;	/* gap_before is the end of one that an earlier piece began */
 };
@@ -86,7 +100,15 @@ struct thread {
 	char comm[COMM_SIZE];
 	u64 born;
 	struct space *space;
+	u64 reached;		/* as in struct space, for pieces that lack some CPUs */
 	struct thread *earlier;	/* that had the same ID */
+};
+
+/* Whose a unit's part of a piece is, where the trace names no thread. */
+struct owner {
+	u32 tid;
+	bool shared;		/* by several threads */
+	struct space *space;	/* if they have the same */
 };
 
 /* perf's conversion from the CPU's counter to its own clock. */
@@ -101,6 +123,9 @@ struct input {
 	void *threads;			/* a tsearch() tree */
 	struct space global;		/* the kernel's, or all of a snapshot's */
 	struct image *unmapped;		/* stands for addresses in no mapping */
+	struct image *ownerless;	/* and for those of a piece that processes share */
+	struct space *likely_space;	/* of trace that names no thread */
+	bool user_only;
 	bool known_threads_only;	/* others were traced too, but are of no interest */
 	bool timed;			/* windows are in nanoseconds, not just in order */
 	u64 start_time;			/* of tracing, if timed */
@@ -121,6 +146,16 @@ void input_close(struct input *input);
 int input_open_file(struct input *input, const char *path, u64 *size);
 /* Takes the trace ID from the registers, and refines the protocol by them. */
 struct unit *input_add_unit(struct input *input, enum protocol protocol, const u32 *regs, int cpu);
+struct unit *input_unit_of_cpu(const struct input *input, int cpu);
+bool unit_names_threads(const struct unit *unit);
+/* Whether the unit's trace has the thread's ID in the VMID, and not in the context ID. */
+bool unit_names_thread_by_vmid(const struct unit *unit);
+/* perf's time of a timestamp, from a unit that has system_time. */
+u64 input_time(const struct input *input, u64 ticks);
+struct owner input_owner(const struct input *input, const struct piece *piece,
+			 const struct unit *unit);
+/* Maps an ELF file at its linked addresses, or with FILE@BIAS that much higher. */
+struct image *place_binary(struct space *space, const char *argument);
 struct bus *bus_new(enum framing framing);
 /* Maps the files that --binary and --vmlinux name, for inputs that have no mappings. */
 void input_place_binaries(struct input *input);
@@ -138,7 +173,7 @@ void read_raw(struct input *input, int fd, u64 size, const struct input *describ
 /* sysfs.c: the trace units of the running system. */
 #define CORESIGHT_DEVICES "/sys/bus/coresight/devices"
 
-/* Returns NULL unless the device is a CPU's trace unit or an STM. */
+/* Returns NULL unless the device is a core's trace unit or an STM. */
 struct unit *read_sysfs_unit(struct input *input, const char *device);
 /* The names of all trace devices, sorted. Dies if there are none. */
 struct strings sysfs_devices(void);

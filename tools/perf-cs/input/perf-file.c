@@ -10,6 +10,7 @@
 #define FILE_HEADER_SIZE	104
 #define SECTION_SIZE		16
 #define FEATURE_BUILD_ID	2
+#define ATTR_EXCLUDE_KERNEL	BIT(5)
 #define ATTR_SAMPLE_ID_ALL	BIT(18)
 #define AUXTRACE_SIZE		48
 #define MAX_RECORD		BIT(16)
@@ -55,13 +56,15 @@ static void note_damage(struct perf_file *file, u64 offset, const char *what)
 static void add_event(struct perf_file *file, const u8 *attr, const u8 *ids, size_t size)
 {
 	u64 type = le64(attr + offsetof(struct perf_event_attr, sample_type));
+	u64 flags = le64(attr + offsetof(struct perf_event_attr, read_format) + 8);
 
-	if (!(le64(attr + offsetof(struct perf_event_attr, read_format) + 8) & ATTR_SAMPLE_ID_ALL))
+	if (!(flags & ATTR_SAMPLE_ID_ALL))
 		type = 0;
 	if (file->events < MAX_EVENTS)
 		*vec_add(&file->reader.configs) = (struct event_config){
 			le32(attr), le64(attr + offsetof(struct perf_event_attr, config)),
 			le64(attr + offsetof(struct perf_event_attr, config1)),
+			flags & ATTR_EXCLUDE_KERNEL,
 		};
 	if (!file->events++)
 		file->first_sample_type = type;
@@ -207,6 +210,14 @@ static void cut_short(struct perf_file *file, u64 offset)
 	file->cut_short = true;
 }
 
+static bool is_packed(const struct perf_file *file, u64 offset)
+{
+	u8 magic[4] = {};
+
+	read_at(file->reader.fd, magic, sizeof(magic), offset);
+	return le32(magic) == ZSTD_MAGICNUMBER;
+}
+
 /* Returns where the next record starts, or 0 if this one does not fit before end. */
 static u64 read_record(struct perf_file *file, u64 at, u64 end)
 {
@@ -236,6 +247,9 @@ static u64 read_record(struct perf_file *file, u64 at, u64 end)
 				cut_short(file, end);
 			extra = footing - next;
 		}
+		if (file->zstd && is_packed(file, next))
+			die("%s holds compressed trace, as simpleperf -z writes it: record without -z",
+			    file->path);
 		trace_chunk(&file->reader, &record, next, extra);
 	} else if (record.type == RECORD_TRACING_DATA && record.size >= 4) {
 		extra = MIN(le32(record.body), end - next);
@@ -367,6 +381,7 @@ void read_perf_data(struct input *input, int fd, u64 size, const char *kcore_dir
 		warn("%s is damaged in %u places in all", file->path, file->damages);
 	input->damaged = file->damages || file->cut_short;
 	sideband_finish(&file->reader, kcore_dir);
+	switches_finish(&file->reader);
 	trace_finish(&file->reader, file->cut_short);
 
 	fclose(file->stream);

@@ -111,6 +111,10 @@ bool sideband_record(struct perf_reader *reader, const struct record *record)
 		return build_id_record(reader, record);
 	case PERF_RECORD_TEXT_POKE:
 		return poke_record(reader, record);
+	case PERF_RECORD_SWITCH:
+	case PERF_RECORD_SWITCH_CPU_WIDE:
+		switch_record(reader, record);
+		return true;
 	case PERF_RECORD_COMM:
 		if (record->size <= 8)
 			return false;
@@ -194,11 +198,16 @@ static void apply_comm(struct input *input, const struct sideband *entry)
 static struct image *user_image(const struct perf_reader *reader, const struct sideband *entry)
 {
 	static struct image *anonymous;
+	const struct input *input = reader->input;
 	const char *path = entry->text;
 
+	/* perf takes its own vDSO for that of a 32-bit process too. */
+	if (!strcmp(path, "[vdso]") && entry->start <= UINT32_MAX && input->units.count &&
+	    input->units.at[0]->protocol >= PROTOCOL_ETM4)
+		return image_get("[vdso32]", "", input->path);
 	if ((*path == '/' && !starts_with(path, "//") && !starts_with(path, "/memfd:")) ||
 	    !strcmp(path, "[vdso]"))
-		return image_get(path, find_build_id(reader, entry, path), reader->input->path);
+		return image_get(path, find_build_id(reader, entry, path), input->path);
 	if (!anonymous)
 		anonymous = image_absent("[anon]",
 					 "the code was made at run time, and no file holds it");
@@ -234,6 +243,7 @@ static void apply_mmap(struct perf_reader *reader, const struct sideband *entry,
 	struct mapping mapping = {
 		entry->start, entry->start + MIN(entry->size, UINT64_MAX - entry->start),
 		.offset = entry->offset, .worlds = ALL_WORLDS, .born = entry->stamp.time,
+		.tid = entry->tid,
 	};
 
 	if (in_kernel(entry->misc)) {
@@ -318,6 +328,8 @@ void sideband_finish(struct perf_reader *reader, const char *kcore_dir)
 	input->unmapped = image_absent("[unknown]", reader->lost_records ?
 		"perf lost the record of its mapping; give perf a larger ring with -m" :
 		"perf recorded no mapping there; for the kernel's, record as root with --kcore");
+	input->ownerless = image_absent("[several processes]",
+					"the trace does not say which one ran; record one command");
 	vec_for_each(entry, &reader->build_ids)
 		free(entry->path);
 	free(reader->build_ids.at);

@@ -32,7 +32,7 @@ struct chunk {
 	struct stamp stamp;
 
 	u64 claimed;		/* by pieces */
-	size_t first_piece;
+	size_t first_piece, pieces;
 	bool follows_absence;
 	/* The ring's own state, in its first chunk. */
 	u64 last_time;
@@ -232,12 +232,9 @@ static struct chunk *find_chunk(const struct perf_reader *reader, u64 ring, u64 
 
 static size_t unit_of_cpu(const struct input *input, int cpu)
 {
-	if (cpu >= 0 && (size_t)cpu < input->units.count && input->units.at[cpu]->cpu == cpu)
-		return cpu;
-	vec_for_each(unit, &input->units)
-		if ((*unit)->cpu == cpu)
-			return (*unit)->index;
-	return input->units.count;
+	const struct unit *unit = input_unit_of_cpu(input, cpu);
+
+	return unit ? unit->index : input->units.count;
 }
 
 static void plug_in(struct bus *bus, struct unit *unit)
@@ -251,6 +248,7 @@ static void make_buses(struct assembly *assembly)
 {
 	struct input *input = assembly->reader->input;
 	struct route *routes = xcalloc(input->units.count + 1, sizeof(*routes));
+	struct bus *only = NULL;
 
 	assembly->routes = routes;
 	assembly->shared = bus_new(FRAMING_MEMORY);
@@ -276,6 +274,12 @@ static void make_buses(struct assembly *assembly)
 	}
 	vec_for_each(unit, &input->units)
 		plug_in(assembly->shared, *unit);
+	for (size_t i = 0; i < input->units.count; i++) {
+		if (routes[i].framed && only && only != routes[i].framed)
+			return;
+		only = routes[i].framed ?: only;
+	}
+	(only ?: assembly->shared)->has_all_cpus = true;
 }
 
 static struct bus *bus_of(struct assembly *assembly, const struct aux *aux)
@@ -354,6 +358,7 @@ static bool claim_chunks(struct assembly *assembly, const struct aux *aux, u64 r
 			chunk->follows_absence = assembly->stale;
 		}
 		chunk->claimed += to - from;
+		chunk->pieces = reader->input->pieces.count + 1 - chunk->first_piece;
 		add_piece(assembly, piece, chunk->offset + from - chunk->start, to - from);
 		at = to;
 	}
@@ -373,14 +378,22 @@ static void add_pieces(struct assembly *assembly, const struct aux *aux)
 		state = &unused;
 	if (ring & THREAD_RING) {
 		piece.tid = ring;
-		last_time = &state->last_time;
+		piece.one_thread = true;
 	}
+	/* The driver may have sorted trace that names no threads into each CPU's own ring. */
+	if (piece.one_thread || !unit_names_threads(reader->input->units.at[0]))
+		last_time = &state->last_time;
+	else
+		piece.has_all_cpus = piece.bus->has_all_cpus;
 	/* A snapshot's records may each hold all the trace since the start. */
 	piece.window.start = reader->snapshot_mode ? 0 : *last_time;
 	piece.window.start = MIN(piece.window.start ?: assembly->started, aux->stamp.time);
 	piece.window.end = aux->stamp.time;
-	if (aux->size)
+	piece.previous_end = reader->snapshot_mode ? 0 : piece.bus->last_time;
+	if (aux->size) {
 		*last_time = aux->stamp.time;
+		piece.bus->last_time = aux->stamp.time;
+	}
 	/* An empty record flags where a gap opens, and the ring's next one where it closes. */
 	if (partial)
 		flag_gap(assembly, GAP_LOST, state->in_gap);
@@ -423,6 +436,17 @@ static void mark_contested(struct perf_reader *reader)
 	}
 }
 
+/* Such a chunk is a whole ring, whose pieces no other ring's come between. */
+static bool is_whole_history(const struct perf_reader *reader, const struct chunk *chunk)
+{
+	const struct piece *pieces = reader->input->pieces.at + chunk->first_piece;
+
+	for (size_t i = 0; i < chunk->pieces; i++)
+		if (pieces[i].offset - chunk->offset >= chunk->size)
+			return false;
+	return powerof2(chunk->size) && chunk->start % chunk->size == 0;
+}
+
 /*
  * A record that no snapshot holds is either trace that was overwritten or, from
  * a driver that publishes its whole history each time, an earlier edition. Only
@@ -430,21 +454,24 @@ static void mark_contested(struct perf_reader *reader)
  */
 static void find_snapshot_gaps(struct perf_reader *reader)
 {
-	bool repeats = false;
+	struct history history = {};
 
 	vec_for_each(chunk, &reader->chunks) {
-		bool again = chunk > reader->chunks.at && chunk[-1].ring == chunk->ring &&
-			     chunk[-1].claimed && chunk->size && powerof2(chunk->size) &&
-			     chunk->start % chunk->size == 0;
+		struct piece *pieces = reader->input->pieces.at + chunk->first_piece;
 		bool full = chunk->claimed + FRAME_SIZE > chunk->size;
 
-		if (chunk->claimed && (again || (full && chunk->follows_absence)))
-			reader->input->pieces.at[chunk->first_piece].gap_before = GAP_WRAPPED;
-		repeats |= again && chunk->claimed;
+		if (chunk > reader->chunks.at && chunk[-1].ring != chunk->ring) {
+			free(history.bytes);
+			history = (struct history){};
+		}
+		if (!chunk->claimed)
+			continue;
+		if (full && chunk->follows_absence)
+			pieces->gap_before = GAP_WRAPPED;
+		if (is_whole_history(reader, chunk))
+			skip_repeated_trace(&history, pieces, chunk->pieces, full);
 	}
-	if (repeats)
-		warn("%s holds several snapshots of a ring; what they share is counted in each",
-		     reader->input->path);
+	free(history.bytes);
 }
 
 static void name_mark(struct mark *mark, const struct cs_mark *asked)
@@ -464,7 +491,7 @@ static void name_mark(struct mark *mark, const struct cs_mark *asked)
 		mark->about = MARK_FLOW;
 }
 
-static void name_marks(const struct perf_reader *reader)
+static void read_event_config(const struct perf_reader *reader)
 {
 	vec_for_each(event, &reader->configs) {
 		struct cs_mark marks[CS_MAX_MARKS];
@@ -472,6 +499,7 @@ static void name_marks(const struct perf_reader *reader)
 
 		if (event->type != reader->pmu_type)
 			continue;
+		reader->input->user_only = event->user_only;
 		vec_for_each(unit, &reader->input->units)
 			for (unsigned int i = 0; i < MIN(count, CS_MAX_MARKS); i++)
 				name_mark(&(*unit)->marks[i], &marks[i]);
@@ -538,7 +566,7 @@ void trace_finish(struct perf_reader *reader, bool cut_short)
 	if (reader->snapshot_mode)
 		find_snapshot_gaps(reader);
 	mark_contested(reader);
-	name_marks(reader);
+	read_event_config(reader);
 	input->start_time = assembly.started;
 
 	free(assembly.routes);

@@ -2,7 +2,7 @@
 /*
  * The reader of perf.data. perf-file.c walks the file; perf-sideband.c turns
  * records into threads and address spaces; perf-trace.c turns them into units
- * and pieces.
+ * and pieces, with the help of perf-switches.c and perf-snapshots.c.
  */
 #ifndef PERF_CS_PERF_H
 #define PERF_CS_PERF_H
@@ -44,6 +44,7 @@ struct record {
 struct event_config {
 	u32 type;
 	u64 config, config1;
+	bool user_only;
 };
 
 struct perf_reader {
@@ -76,6 +77,19 @@ bool trace_record(struct perf_reader *reader, const struct record *record);
 /* The trace that follows an AUXTRACE record, of which size bytes are in the file. */
 void trace_chunk(struct perf_reader *reader, const struct record *record, u64 offset, u64 size);
 
+void switch_record(struct perf_reader *reader, const struct record *record);
+
+/* A ring's last snapshot. */
+struct history {
+	u8 *bytes;
+	size_t size;
+	u64 time;
+};
+
+/* Takes the pieces of a ring's next snapshot; if it is full, older trace may have gone. */
+void skip_repeated_trace(struct history *history, struct piece *pieces, size_t count, bool full);
+
+void switches_finish(struct perf_reader *reader);
 void sideband_finish(struct perf_reader *reader, const char *kcore_dir);
 void trace_finish(struct perf_reader *reader, bool cut_short);
 

@@ -2,7 +2,8 @@
 /*
  * Arm's trace snapshot: a directory of INI files, trace buffers and memory
  * dumps. "perf-cs capture" adds what other readers ignore: dumps that are ELF
- * files, kallsyms= in a dump, and a section [process] in snapshot.ini.
+ * files, kallsyms= in a dump, firmware= in a core's [device], and a section
+ * [process] in snapshot.ini.
  */
 #include <ctype.h>
 
@@ -167,6 +168,18 @@ static void describe_core(struct unit *unit, const char *type)
 		unit->core.arch = ARCH_V7;
 }
 
+/* Such a core's dumps only repeat its ELF file. */
+static void add_firmware(const struct snapshot *snapshot, struct unit *unit, const struct ini *core)
+{
+	char *path = snapshot_path(snapshot->directory, ini_need(core, "device", "firmware"));
+
+	unit->cpu = -1;
+	unit->name = xstrdup(ini_need(core, "device", "name"));
+	unit->firmware = xcalloc(1, sizeof(*unit->firmware));
+	place_binary(unit->firmware, path);
+	free(path);
+}
+
 static void attach_core(struct snapshot *snapshot, struct unit *unit, const char *source)
 {
 	vec_for_each(entry, &snapshot->trace.entries) {
@@ -183,7 +196,10 @@ static void attach_core(struct snapshot *snapshot, struct unit *unit, const char
 			number--;
 		unit->cpu = *number ? (int)(strtoul(number, NULL, 10) & 0xffff) : -1;
 		describe_core(unit, ini_get(core, "device", "type") ?: "");
-		add_dumps(snapshot, core);
+		if (ini_get(core, "device", "firmware"))
+			add_firmware(snapshot, unit, core);
+		else
+			add_dumps(snapshot, core);
 	}
 }
 
@@ -324,6 +340,7 @@ void read_snapshot(struct input *input, const char *directory, const char *buffe
 			ini_load(vec_add(&snapshot.devices), directory, entry->value);
 	}
 	add_process(&snapshot);
+	input->likely_space = snapshot.process;
 	add_buffers(&snapshot, buffer);
 	if (!input->units.count)
 		die("%s gives the buffer no source that can be decoded: see [source_buffers]",

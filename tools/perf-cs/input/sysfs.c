@@ -57,13 +57,13 @@ struct unit *read_sysfs_unit(struct input *input, const char *device)
 
 	if (starts_with(device, "stm"))
 		return read_stm(input, device);
-	if (!read_number(device, "cpu", &cpu) ||
-	    !(etm4 || read_number(device, etm3_names[REG_IDR0].sysfs, &value)))
+	if (!etm4 && !read_number(device, etm3_names[REG_IDR0].sysfs, &value))
 		return NULL;
 	for (int i = 0; i < UNIT_REGISTERS; i++)
 		regs[i] = read_number(device, (etm4 ? etm4_names : etm3_names)[i].sysfs, &value) ?
 			  value : 0;
-	return input_add_unit(input, etm4 ? PROTOCOL_ETM4 : PROTOCOL_ETM3, regs, cpu);
+	return input_add_unit(input, etm4 ? PROTOCOL_ETM4 : PROTOCOL_ETM3, regs,
+			      read_number(device, "cpu", &cpu) ? (int)cpu : -1);
 }
 
 struct strings sysfs_devices(void)

@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* The program that is being recorded, or the perf that records it. */
+#include <fcntl.h>
 #include <signal.h>
 #include <sys/ptrace.h>
 #include <sys/stat.h>
@@ -22,21 +23,24 @@ static int judge_program(const char *path)
 	return S_ISREG(status.st_mode) && !access(path, X_OK) ? 0 : EXIT_CANNOT_RUN;
 }
 
-void check_program(const char *name)
+const char *check_program(const char *name)
 {
 	char *path = xstrdup(getenv("PATH") ?: "/bin:/usr/bin"), *rest = path;
 	int verdict = strchr(name, '/') ? judge_program(name) : EXIT_NOT_FOUND;
-	const char *directory;
+	const char *directory, *found = name;
 
 	while (verdict && !strchr(name, '/') && (directory = strsep(&rest, ":"))) {
 		char *candidate = xasprintf("%s/%s", *directory ? directory : ".", name);
 
 		verdict = MIN(verdict, judge_program(candidate));
-		free(candidate);
+		if (verdict)
+			free(candidate);
+		else
+			found = candidate;
 	}
 	free(path);
 	if (!verdict)
-		return;
+		return found;
 	failure_status = strcmp(name, "perf") ? verdict : EXIT_OWN_FAILURE;
 	die("cannot run %s: %s%s", name,
 	    verdict == EXIT_NOT_FOUND ? "it was not found" : "it is not an executable file",
@@ -107,12 +111,31 @@ void wait_for_stop(u64 seconds)
 		sleep(1);
 }
 
+static u8 *read_memory(pid_t tid, const struct code_mapping *mapping)
+{
+	char *path = xasprintf("/proc/%d/mem", tid);
+	int fd = open(path, O_RDONLY | O_CLOEXEC);
+	ssize_t size = mapping->end - mapping->start;
+	u8 *bytes = xmalloc(size);
+
+	if (pread(fd, bytes, size, mapping->start) != size) {
+		free(bytes);
+		bytes = NULL;
+	}
+	if (fd >= 0)
+		close(fd);
+	free(path);
+	return bytes;
+}
+
 static void read_mappings(pid_t tid, struct process_code *code)
 {
 	char *text = read_text("/proc/%d/maps", tid), *rest = text, *line;
 
-	if (text && *text)
-		code->mappings.count = 0;
+	while (text && *text && code->mappings.count) {
+		free(code->mappings.at[--code->mappings.count].path);
+		free(code->mappings.at[code->mappings.count].bytes);
+	}
 	while ((line = strsep(&rest, "\n"))) {
 		struct code_mapping mapping;
 		char access[5];
@@ -123,6 +146,7 @@ static void read_mappings(pid_t tid, struct process_code *code)
 		    !strchr(access, 'x'))
 			continue;
 		mapping.path = xstrdup(line + path);
+		mapping.bytes = *mapping.path == '[' ? read_memory(tid, &mapping) : NULL;
 		vec_push(&code->mappings, mapping);
 	}
 	free(text);
@@ -137,6 +161,19 @@ static void note_exit(pid_t tid, struct process_code *code)
 	snprintf(thread->comm, sizeof(thread->comm), "%s", name ?: "");
 	free(name);
 	read_mappings(tid, code);
+}
+
+void child_peek(const char *program, struct process_code *code)
+{
+	pid_t pid = child_start((const char *const[]){ program, NULL }, true);
+	int status;
+
+	if (waitpid(pid, &status, 0) == pid && WIFSTOPPED(status)) {
+		read_mappings(pid, code);
+		kill(pid, SIGKILL);
+		waitpid(pid, &status, 0);
+	}
+	release_stop_signals();
 }
 
 int child_follow(pid_t pid, struct process_code *code)

@@ -22,9 +22,12 @@ void kernel_log_mark(void);
 /* Prints the news from the trace drivers, and returns whether there was any. */
 bool kernel_log_show(void);
 
+/* kernel-config.c: whether it puts the ID of each thread in CONTEXTIDR. */
+bool kernel_names_threads(void);
+
 /* child.c */
-/* Exits with EXIT_NOT_FOUND or EXIT_CANNOT_RUN unless the program can run. */
-void check_program(const char *name);
+/* Returns its path. Exits with EXIT_NOT_FOUND or EXIT_CANNOT_RUN unless it can run. */
+const char *check_program(const char *name);
 /* From now on, SIGINT, SIGTERM, SIGHUP and SIGUSR2 go to the child and not to this program. */
 pid_t child_start(const char *const *argv, bool traced);
 /* A wait status as a shell gives it. */
@@ -38,6 +41,7 @@ void catch_stop_signals(void);
 struct code_mapping {
 	u64 start, end, offset;
 	char *path;
+	u8 *bytes;		/* of what the kernel maps, as the vDSO */
 };
 
 struct process_code {
@@ -50,8 +54,26 @@ struct process_code {
 /* Lets a traced child that has stopped at its exec run to its end. Returns its status. */
 int child_follow(pid_t pid, struct process_code *code);
 
-/* own-vdso.c: every process of this architecture has the same one. */
+/* Runs none of the program. */
+void child_peek(const char *program, struct process_code *code);
+
+/* vdso.c: every process of an architecture has the same one. */
 bool save_vdso(const char *path);
+/* That of 32-bit processes, if the program is one and this one is not. */
+void save_vdso32(const char *path, const char *program);
+
+/* firmware.c: the trace units of cores that do not run Linux. */
+struct firmware {
+	const char *device, *name, *file;
+};
+
+struct firmwares {
+	struct firmware *at;
+	size_t count, room;
+};
+
+/* Takes each CORE=FILE that the user gave. */
+struct firmwares find_firmware(const struct strings *arguments, const struct strings *devices);
 
 /* stm.c */
 #define STM_DEVICE "stm0"
@@ -64,6 +86,7 @@ struct captured {
 	const struct input *input;	/* for its units */
 	const char *sink;
 	const struct process_code *process;
+	const struct firmwares *firmware;
 	bool kernel;
 };
 

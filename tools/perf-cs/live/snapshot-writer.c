@@ -66,29 +66,57 @@ static void add_dump(struct writer *writer, const char *name, u64 address, u64 o
 }
 
 /* Each file keeps its name, in a directory of its own. */
-static void save_mapping(struct writer *writer, const struct code_mapping *mapping)
+static char *name_code(const struct writer *writer, const char *path)
 {
-	bool vdso = !strcmp(mapping->path, "[vdso]");
-	char *name = xasprintf("code%d/%s", writer->dump_count + 1,
-			       vdso ? "vdso" : lbasename(mapping->path));
-	struct stat status;
-	char *path;
+	char *directory = xasprintf("%s/code%d", writer->directory, writer->dump_count + 1);
+	char *name = *path == '[' ?
+		xasprintf("%s/%.*s", lbasename(directory), (int)strcspn(path + 1, "/]"), path + 1) :
+		xasprintf("%s/%s", lbasename(directory), lbasename(path));
 
 	for (char *c = name; *c; c++)
-		if (strchr(" \t\r;#=[]\"\\", *c))
+		if (strchr(" \t\r\n;#=[]\"\\@", *c))
 			*c = '_';
-	path = xasprintf("%s/%s", writer->directory, name);
-	*strrchr(path, '/') = 0;
-	mkdir(path, 0777);
-	path[strlen(path)] = '/';
-	if ((vdso ? save_vdso(path) : *mapping->path == '/' && copy_in(writer, mapping->path, name)) &&
-	    !stat(path, &status) && (u64)status.st_size > mapping->offset)
+	mkdir(directory, 0777);
+	free(directory);
+	return name;
+}
+
+static void save_mapping(struct writer *writer, const struct code_mapping *mapping)
+{
+	char *name = name_code(writer, mapping->path);
+	u64 size = mapping->end - mapping->start;
+	struct stat status;
+
+	if (mapping->bytes) {
+		FILE *file = open_part(writer, "%s", name);
+
+		fwrite(mapping->bytes, size, 1, file);
+		finish(writer, file);
+		add_dump(writer, name, mapping->start, 0, size);
+	} else if (*mapping->path == '/' && !stat(mapping->path, &status) &&
+		   (u64)status.st_size > mapping->offset && copy_in(writer, mapping->path, name)) {
 		add_dump(writer, name, mapping->start, mapping->offset,
-			 MIN(mapping->end - mapping->start, status.st_size - mapping->offset));
-	else
+			 MIN(size, status.st_size - mapping->offset));
+	} else if (*mapping->path != '[') {
 		warn("the code at %#" PRIx64 " is not saved: %s is no readable file", mapping->start,
 		     *mapping->path ? mapping->path : "its memory");
-	free(path);
+	}
+	free(name);
+}
+
+/* The dumps are for other readers. */
+static void save_firmware(struct writer *writer, const char *path)
+{
+	struct space space = {};
+	const struct image *image = place_binary(&space, path);
+	char *name = name_code(writer, image->file);
+
+	if (!copy_in(writer, image->file, name))
+		die("cannot read %s: %m", image->file);
+	fprintf(writer->dumps, "firmware=%s\n", name);
+	vec_for_each(segment, &image->segments)
+		add_dump(writer, name, segment->start, segment->offset, segment->size);
+	free(space.mappings.at);
 	free(name);
 }
 
@@ -156,12 +184,24 @@ static void save_kernel(struct writer *writer)
 	free(text);
 }
 
-static const char *source_name(const struct unit *unit)
+/* Of the unit's core; NULL for an STM. */
+static const char *core_name(const struct unit *unit)
 {
 	static char name[16];
 
-	snprintf(name, sizeof(name), "etm_%d", unit->cpu);
-	return unit->protocol == PROTOCOL_STM ? "stm" : name;
+	snprintf(name, sizeof(name), "cpu_%d", unit->cpu);
+	return unit->cpu >= 0 ? name : unit->name;
+}
+
+static const char *source_name(const struct unit *unit)
+{
+	static char name[NAME_MAX];
+
+	if (unit->cpu >= 0)
+		snprintf(name, sizeof(name), "etm_%d", unit->cpu);
+	else
+		snprintf(name, sizeof(name), unit->name ? "etm_%s" : "stm", unit->name);
+	return name;
 }
 
 static void write_unit(const struct writer *writer, const struct unit *unit)
@@ -177,15 +217,18 @@ static void write_unit(const struct writer *writer, const struct unit *unit)
 	finish(writer, file);
 }
 
-/* Readers pool the dumps of all cores, so the first has them. */
+/* Readers pool the dumps of all cores, so the first CPU has Linux's. */
 static void write_core(struct writer *writer, const struct unit *unit)
 {
-	FILE *file = open_part(writer, "cpu_%d.ini", unit->cpu);
+	FILE *file = open_part(writer, "%s.ini", core_name(unit));
 
-	fprintf(file, "[device]\nname=cpu_%d\nclass=core\ntype=%s\n\n[regs]\nPC(size:64)=0\n",
-		unit->cpu, unit->protocol < PROTOCOL_ETM4 ? "ARMv7-A" : "ARM-AA64");
-	if (!unit->index) {
-		writer->dumps = file;
+	writer->dumps = file;
+	fprintf(file, "[regs]\nPC(size:64)=0\n\n[device]\nname=%s\nclass=core\ntype=%s\n",
+		core_name(unit), unit->protocol < PROTOCOL_ETM4 ? "ARMv7-A" : "ARM-AA64");
+	vec_for_each(firmware, writer->captured->firmware)
+		if (firmware->name == unit->name)
+			save_firmware(writer, firmware->file);
+	if (!unit->index && unit->cpu >= 0) {
 		vec_for_each(mapping, &writer->captured->process->mappings)
 			save_mapping(writer, mapping);
 		if (writer->captured->kernel)
@@ -202,8 +245,8 @@ static void write_index(const struct writer *writer)
 
 	fputs("[snapshot]\nversion=1.0\n\n[trace]\nmetadata=trace.ini\n\n[device_list]\n", file);
 	vec_for_each(unit, &writer->captured->input->units) {
-		if ((*unit)->cpu >= 0)
-			fprintf(file, "device%d=cpu_%d.ini\n", devices++, (*unit)->cpu);
+		if (core_name(*unit))
+			fprintf(file, "device%d=%s.ini\n", devices++, core_name(*unit));
 		fprintf(file, "device%d=%s.ini\n", devices++, source_name(*unit));
 	}
 	if (process->pid)
@@ -230,8 +273,8 @@ static void write_trace_index(const struct writer *writer)
 		fprintf(file, "%s=%s\n", source_name(*unit), captured->sink);
 	fputs("\n[core_trace_sources]\n", file);
 	vec_for_each(unit, &captured->input->units)
-		if ((*unit)->cpu >= 0)
-			fprintf(file, "cpu_%d=%s\n", (*unit)->cpu, source_name(*unit));
+		if (core_name(*unit))
+			fprintf(file, "%s=%s\n", core_name(*unit), source_name(*unit));
 	finish(writer, file);
 }
 
@@ -241,7 +284,7 @@ void write_snapshot(const char *directory, const struct captured *captured)
 
 	vec_for_each(unit, &captured->input->units) {
 		write_unit(&writer, *unit);
-		if ((*unit)->cpu >= 0)
+		if (core_name(*unit))
 			write_core(&writer, *unit);
 	}
 	write_trace_index(&writer);
