@@ -23,6 +23,9 @@
 /* After giving up, this long lets the other CPU have whatever it was waiting for. */
 #define RETRY_US		50
 
+/* The trace IDs that a source may have. */
+#define UNIQUE_IDS		0x6f
+
 #define HW_ID_TRACE_ID		GENMASK_ULL(7, 0)
 #define HW_ID_SINK		GENMASK_ULL(39, 8)
 #define HW_ID_PER_SINK		BIT_ULL(56)
@@ -301,7 +304,8 @@ EXPORT_SYMBOL_GPL(cs_sink_interrupt);
 
 /*
  * perf wants exactly one ID for each queue of raw trace, valid for that sink alone.
- * It has a queue for each CPU, or a single one for all threads.
+ * It has a queue for each CPU, or a single one for all threads. An ID in frames is
+ * tied to its sink only where IDs may repeat, since that needs perf 6.12.
  */
 static void announce_id(struct cs_runner *runner)
 {
@@ -314,12 +318,11 @@ static void announce_id(struct cs_runner *runner)
 	    cpumask_test_cpu(runner->cpu, ring->announced))
 		return;
 	cpumask_set_cpu(runner->cpu, ring->announced);
-	if (ring->raw) {
-		if (session->per_thread && xchg(&session->announced, true))
-			return;
+	if (ring->raw && session->per_thread && xchg(&session->announced, true))
+		return;
+	if (ring->raw || (!session->per_thread && nr_cpu_ids > UNIQUE_IDS))
 		id |= HW_ID_PER_SINK |
 		      FIELD_PREP(HW_ID_SINK, cs_name_hash(dev_name(&runner->capture->sink->dev)));
-	}
 	perf_report_aux_output_id(runner->event, id);
 }
 
