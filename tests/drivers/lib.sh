@@ -37,6 +37,7 @@ board() {
 	ln -sfn "$PWD" root/tmp/run
 	declare -f >"$1.sh"
 	"$VBOARD" --kernel "$KERNEL" --share . --log "$1.log" "${@:2}" -- bash guest.sh "$1"
+	oracle "$TOP/tests/mend" ./*.data
 }
 
 # decode NAME PERF_SCRIPT_OPTION...
