@@ -9,7 +9,9 @@ static bool mainline_loaded(void)
 	static const char symbol[] = "coresight_register";
 
 	if (__symbol_get(symbol)) {
+#ifdef CONFIG_MODULE_UNLOAD
 		__symbol_put(symbol);
+#endif
 		return true;
 	}
 #endif
