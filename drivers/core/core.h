@@ -56,11 +56,13 @@ bool cs_graph_reaches(struct cs_device *source, struct cs_device *target);
  * struct cs_owner - whoever holds routes: one perf session, or sysfs
  * @name: for the user who finds a device busy
  * @by_hand: it is the sysfs session
+ * @spares_ports: it never touches a trace port, even one that gets its trace
  * @evict: the device is going away; close every route that has it
  */
 struct cs_owner {
 	char name[48];
 	bool by_hand;
+	bool spares_ports;
 	void (*evict)(struct cs_owner *owner, struct cs_device *cs);
 };
 
@@ -81,10 +83,16 @@ static inline struct cs_device *cs_route_sink(const struct cs_route *route)
 	return route->hops[route->nr_hops - 1].cs;
 }
 
+static inline bool cs_is_idle_port(const struct cs_device *cs)
+{
+	return cs && cs->ops->flush && !cs->users;
+}
+
 struct cs_route *cs_route_open(struct cs_owner *owner, struct cs_device *source,
 			       struct cs_device *sink);
 void cs_route_close(struct cs_route *route);
 bool cs_route_has(const struct cs_route *route, const struct cs_device *cs);
+void cs_hop_mark(const struct cs_hop *hop, unsigned int id, bool used);
 int cs_bring_up(struct cs_device *cs);
 void cs_take_down(struct cs_device *cs);
 void cs_stop_idle_ports(struct cs_device *cs);

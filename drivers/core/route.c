@@ -163,13 +163,10 @@ u8 cs_fixed_trace_id(const struct cs_device *source)
 
 static bool id_is_free(const struct cs_route *route, unsigned int id)
 {
-	unsigned int i;
+	const struct cs_hop *hop;
 
-	/* A fixed ID waits for its CPU. */
-	if (id >= FIRST_CPU_ID && !(id % 2))
-		return false;
-	for (i = 0; i < route->nr_hops - 1; i++)
-		if (test_bit(id, route->hops[i].out->ids))
+	for (hop = route->hops; hop->out; hop++)
+		if (test_bit(id, hop->out->ids))
 			return false;
 	return true;
 }
@@ -188,17 +185,35 @@ static bool id_strays(const struct cs_route *route, unsigned int id)
 	return false;
 }
 
-/* An ID has to be unique only among the sources that share a wire. */
+/*
+ * An ID has to be unique only among the sources that share a wire. But perf can read more
+ * kinds of recording if it is unique in the session, and a fixed ID should wait for its CPU.
+ */
 static int choose_id(const struct cs_route *route, const struct cs_owner *owner)
 {
-	struct cs_device *source = route->hops[0].cs;
-	unsigned int id = cs_fixed_trace_id(source);
+	enum { OWN, SPARE, FIXED, IN_SESSION, NONE } kind, best_kind = NONE;
+	struct cs_device *source = route->hops[0].cs, *other;
+	DECLARE_BITMAP(in_session, CS_NR_IDS) = {};
+	unsigned int id, best = 0;
 
-	if (id && !(owner->by_hand && id_strays(route, id)))
-		return id;
-	for (id = 1; id <= LAST_ID; id++)
-		if (id_is_free(route, id) && !id_strays(route, id))
-			return id;
+	cs_for_each_device(other)
+		if (other->ops->source && other->owner == owner)
+			__set_bit(other->trace_id, in_session);
+	for (id = 1; id <= LAST_ID; id++) {
+		if (test_bit(id, in_session))
+			kind = IN_SESSION;
+		else if (id == cs_fixed_trace_id(source))
+			kind = OWN;
+		else
+			kind = id >= FIRST_CPU_ID && !(id % 2) ? FIXED : SPARE;
+		if (kind < best_kind && id_is_free(route, id) &&
+		    !(owner->by_hand && id_strays(route, id))) {
+			best_kind = kind;
+			best = id;
+		}
+	}
+	if (best)
+		return best;
 	return cs_fail(source, -ENOSPC, "no trace ID is left on the way to %s; trace fewer CPUs",
 		       dev_name(&cs_route_sink(route)->dev));
 }
@@ -257,7 +272,7 @@ static void mark_port(struct cs_port *port, unsigned int id, bool used)
 	port->groups = cs_port_used(port) ? port->groups | BIT(id / CS_IDS_PER_GROUP) : 0;
 }
 
-static void mark(const struct cs_hop *hop, unsigned int id, bool used)
+void cs_hop_mark(const struct cs_hop *hop, unsigned int id, bool used)
 {
 	if (hop->in)
 		mark_port(hop->in, id, used);
@@ -272,12 +287,11 @@ void cs_stop_idle_ports(struct cs_device *cs)
 {
 	unsigned int i;
 
-	for (i = 0; cs->users && !cs->as_sink && !cs->ops->connect && i < cs->nr_out; i++) {
-		struct cs_device *peer = cs->out[i].peer;
-
-		if (peer && peer->ops->flush && !peer->users)
-			cs_reset(peer);
-	}
+	if (!cs->users || cs->as_sink || cs->ops->connect || cs->owner->spares_ports)
+		return;
+	for (i = 0; i < cs->nr_out; i++)
+		if (cs_is_idle_port(cs->out[i].peer))
+			cs_reset(cs->out[i].peer);
 }
 
 /* Upstream first, so that each device can empty itself into the next. */
@@ -286,7 +300,7 @@ static void close_from(struct cs_route *route, unsigned int first, unsigned int 
 	unsigned int i;
 
 	for (i = first; i < route->nr_hops; i++) {
-		mark(&route->hops[i], id, false);
+		cs_hop_mark(&route->hops[i], id, false);
 		release(route->hops[i].cs);
 	}
 	kfree(route);
@@ -316,7 +330,7 @@ struct cs_route *cs_route_open(struct cs_owner *owner, struct cs_device *source,
 			return ERR_PTR(ret);
 		}
 		cs_stop_idle_ports(route->hops[i].cs);
-		mark(&route->hops[i], id, true);
+		cs_hop_mark(&route->hops[i], id, true);
 	}
 	return route;
 }

@@ -3,9 +3,11 @@
  * Trials, for perf-cs doctor: a little real trace down one path, which need not
  * be a path that firmware describes. Root writes to /sys/bus/coresight/trial
  *
- *	SOURCE [OUTPUT INPUT LINK]... OUTPUT INPUT SINK [low]	or	SOURCE SINK
+ *	SOURCE [OUTPUT INPUT LINK]... OUTPUT INPUT SINK [low|ports]	or	SOURCE SINK
  *
  * and reads back the outcome. With "low", the buffer's bus address has 32 bits.
+ * With "ports", replicators also pass the trace to the trace ports that they feed.
+ * One without a clock then stalls the path, which shows without an access to it.
  *
  * A trial is a session that begins and ends within that write, under cs_mutex.
  * So no other session sees the ports that it opens, and nothing outlives it.
@@ -34,6 +36,7 @@ struct trial {
 	struct cs_device *source;
 	struct cs_device *sink;
 	bool low;
+	bool ports;
 	struct cs_program *program;
 	struct cs_span span;
 	int source_error;
@@ -50,7 +53,7 @@ static struct {
 	struct cs_listener listener;
 } outcome;
 
-static struct cs_owner trial_owner = { .name = "perf-cs doctor" };
+static struct cs_owner trial_owner = { .name = "perf-cs doctor", .spares_ports = true };
 
 static struct cs_device *find(const char *name)
 {
@@ -67,7 +70,8 @@ static bool parse(struct trial *trial, char **words, int count)
 	unsigned int i, j;
 
 	trial->low = count && !strcmp(words[count - 1], "low");
-	count -= trial->low;
+	trial->ports = count && !strcmp(words[count - 1], "ports");
+	count -= trial->low || trial->ports;
 	if (count < 2 || (count > 2 && count % 3 != 1) || count / 3 >= MAX_STEPS)
 		return false;
 	trial->nr_links = count / 3;
@@ -221,6 +225,27 @@ static int capture(struct trial *trial)
 	return ret;
 }
 
+/* Runs the clocks of the trace ports that get the trace, and opens the way to them. */
+static void feed_ports(struct trial *trial, const struct cs_route *route, bool feed)
+{
+	const struct cs_hop *hop;
+	unsigned int i;
+
+	for (hop = route->hops; hop->out; hop++) {
+		for (i = 0; i < hop->cs->nr_out && (trial->ports || !hop->cs->ops->connect); i++) {
+			struct cs_hop side = { hop->cs, .out = &hop->cs->out[i] };
+			struct cs_device *port = side.out->peer;
+
+			if (!cs_is_idle_port(port) ||
+			    (feed ? cs_power_get(port) : !cs_port_used(side.out)))
+				continue;
+			cs_hop_mark(&side, trial->source->trace_id, feed);
+			if (!feed)
+				cs_power_put(port);
+		}
+	}
+}
+
 static void run(struct trial *trial)
 {
 	u8 usual_id = trial->source->trace_id;
@@ -232,7 +257,9 @@ static void run(struct trial *trial)
 	outcome.error = PTR_ERR_OR_ZERO(route);
 	if (!outcome.error) {
 		outcome.id = trial->source->trace_id;
+		feed_ports(trial, route, true);
 		outcome.error = capture(trial);
+		feed_ports(trial, route, false);
 		cs_route_close(route);
 	}
 	trial->source->trace_id = usual_id;

@@ -80,7 +80,15 @@ static int etb_stop(struct cs_device *cs, struct cs_span *span)
 	return 0;
 }
 
-static struct attribute *etb_attrs[] = { &cs_trigger_cntr_attr.attr, NULL };
+static ssize_t buffer_size_show(struct device *dev, struct device_attribute *attr, char *buf)
+{
+	return sysfs_emit(buf, "%#zx\n", to_cs_device(dev)->capacity);
+}
+static DEVICE_ATTR_RO(buffer_size);
+
+static struct attribute *etb_attrs[] = {
+	&cs_trigger_cntr_attr.attr, &dev_attr_buffer_size.attr, NULL
+};
 
 static struct attribute *mgmt_attrs[] = {
 	CS_REG_ATTR(rdp, ETB_RDP),
