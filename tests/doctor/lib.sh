@@ -24,6 +24,11 @@ stay_in_buildroot() {
 	oracle() { "$@"; }
 }
 
+# boot FUNCTION [VBOARD_OPTION]...: doctor waits for interrupts, which a busy host must not delay.
+boot() {
+	board "$@" --icount
+}
+
 slow() {
 	[ -n "${SLOW:-}" ] || skip "it takes further boots; SLOW=1 runs it"
 }
@@ -149,7 +154,7 @@ record_everywhere() {
 
 # expect_restored DTB [VBOARD_OPTION]...: with it, stock perf decodes each call on each CPU.
 expect_restored() {
-	board record_everywhere --dtb "$1" "${@:2}"
+	boot record_everywhere --dtb "$1" "${@:2}"
 	expect_examined after
 	SUITE=$PWD expect_exact whole
 }

@@ -87,6 +87,10 @@ DefinitionBlock ("", "DSDT", 2, "CSTRAC", "ASSORTED", 1) {
 			GRAPH (1, IN (0, \_SB.SPL, 1))
 		}
 
+#ifdef FAULTY
+		Device (BARE) { Name (_HID, "ARMHC979") }
+#endif
+
 		Device (CATU) {
 			BLOCK ("ARMHC9CA", 0xfe9a0000)
 			GRAPH (1, IN (0, \_SB.ETR, 0))

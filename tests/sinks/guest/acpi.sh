@@ -23,4 +23,9 @@ ours() {
 	both
 	put tmc_etr0/buf_mode_preferred=catu
 	record perf -BN -e cs_etm//u --per-thread -- taskset -c 3 ./workload 2000
+
+	perf-cs topology --json >graph
+	perf-cs doctor --json --probe >healthy || true
+	rmmod cstrace_funnel
+	perf-cs doctor --json >no-funnel || true
 }

@@ -49,7 +49,9 @@ ours() {
 	both
 	taskset -p 1 $$ >/dev/null
 	record etb_perf -BN -e cs_etm/@etb0/u --per-thread -- taskset -c 3 ./workload 300
-	record catu_perf -BN -e cs_etm//u -m,128K --per-thread -- taskset -c 3 ./workload 30000
+	# With so small a ring, the reader cannot wait for the host's disk.
+	(cd /tmp && record catu_perf -BN -e cs_etm//u -m,128K --per-thread -- \
+		taskset -c 3 /share/workload 30000 && mv catu_perf.* /share)
 	cp "$DEVICES/tmc_etr0/buf_mode_used" catu_perf.mode
 
 	# More than the largest block that the page allocator has, and than CMA.

@@ -104,10 +104,31 @@ static void is_silent(struct device *device)
 	fix(finding, "name the clock and power domain that really feed it, have firmware turn the debug block on, and check its reg");
 }
 
+/* In the log, an ACPI path has its backslash escaped, and no underscores that pad its names. */
+static char *name_in_log(const struct node *node)
+{
+	char *name, *to;
+
+	if (node->path[0] != '\\')
+		return xstrdup(node->path);
+	name = concat("\\x5c", node->path + 1, NULL);
+	to = name;
+	for (const char *from = name; *from; from++) {
+		char next = from[strspn(from, "_")];
+
+		if (*from != '_' || (next && next != '.'))
+			*to++ = *from;
+	}
+	*to = 0;
+	return name;
+}
+
 static bool refused(struct device *device)
 {
-	char *start = concat("cstrace: ", device->node->path, ": ", NULL);
-	char *line = logged_after(start, false);
+	char *start = name_in_log(device->node), *line;
+
+	start = reconcat(start, "cstrace: ", start, ": ", NULL);
+	line = logged_after(start, false);
 
 	/* Off the AMBA bus, only its driver has read the ID registers. */
 	if (line && strstr(line, "it does not answer;")) {
@@ -126,7 +147,7 @@ static bool refused(struct device *device)
 static bool optional(const struct device *device)
 {
 	return device->kind->role == ROLE_EXIT || is_a(device, "STM") || is_a(device, "CTI") ||
-	       is_a(device, "PMU");
+	       is_a(device, "PMU") || is_a(device, "remote ETMv3");
 }
 
 static bool lacks_module(struct device *device)
@@ -203,6 +224,6 @@ void check_devices(struct fabric *fabric)
 			check_stm_protocol(device);
 	}
 	if (working && findings == count_findings())
-		passed("%zu device%s probed, with the IDs that the tree calls for", working,
+		passed("%zu device%s probed, with the IDs that firmware calls for", working,
 		       plural(working));
 }

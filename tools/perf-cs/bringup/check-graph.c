@@ -188,11 +188,14 @@ static void check_loop(struct device *device)
 /* Whether a finding, or the tree that an overlay goes into, may account for a dead end here. */
 static bool accounted_for(const struct device *device)
 {
+	/* Under ACPI, a link to a device without a driver does not show. */
+	if (device->node->offset < 0 && count_findings())
+		return true;
 	for_each_in(endpoint, &device->endpoints)
 		if (endpoint->faulty || (endpoint->outside && endpoint->output))
 			return true;
 	for_each_in(link, &device->out)
-		if (link->blamed || link->wire.to->blamed)
+		if (link->blamed || link->wire.to->blamed || link->wire.to->offline)
 			return true;
 	return device->blamed || (device->kind->role == ROLE_UNKNOWN && device->node->tree->overlay);
 }
@@ -227,7 +230,8 @@ static bool check_reach(struct device *source)
 	} else {
 		evidence(finding, "nothing is connected to the output of %s",
 			 end == source ? "the source" : end->node->path);
-		fix(finding, "add its out-ports endpoint; on the board, 'perf-cs doctor --probe' finds where it leads");
+		fix(finding, "add its %s; on the board, 'perf-cs doctor --probe' finds where it leads",
+		    end->node->offset < 0 ? "output to the graph in its _DSD" : "out-ports endpoint");
 	}
 	return false;
 }

@@ -45,7 +45,7 @@ static bool too_few_bits(const struct trial *trial)
 
 	if (trial->address <= UINT32_MAX)
 		return false;
-	low = run_trial(trial->route, true);
+	low = run_trial(trial->route, "low");
 	free(low.said);
 	if (low.verdict != ARRIVED && low.verdict != SILENT)
 		return false;

@@ -31,7 +31,7 @@ static void try_route(struct links route)
 {
 	struct trial *trial = vec_add(&trials);
 
-	*trial = run_trial(route, false);
+	*trial = run_trial(route, "");
 	for_each_in(link, &route) {
 		link->proven |= trial->verdict == ARRIVED;
 		if (!link->correction)
@@ -57,6 +57,15 @@ void send_trace(struct fabric *fabric)
 				if (can_store(sink))
 					try_route(route_to(sink));
 	}
+}
+
+const struct links *working_route_through(const struct device *device)
+{
+	vec_for_each(trial, &trials)
+		for_each_in(link, &trial->route)
+			if (trial->verdict == ARRIVED && link->wire.from == device)
+				return &trial->route;
+	return NULL;
 }
 
 /* Unless they were probed, corrected links were tried as the tree has them. */
@@ -181,6 +190,19 @@ static bool has_other_ports(const struct wire *wire)
 	       (wire->from->kind->mapped && wire->from->kind->outputs > 1);
 }
 
+static void suspect_ports(struct finding *finding, const struct links *suspects)
+{
+	for_each_in(link, suspects) {
+		const struct device *port = unshielded_port(link->wire.from);
+
+		if (!port)
+			continue;
+		also_at(finding, port);
+		fix(finding, "first start the clock of %s, which stalls %s without one; else %s",
+		    port->name, link->wire.from->name, finding->fix);
+	}
+}
+
 static void report_silence(const struct trial *trial, bool probed)
 {
 	struct links suspects = suspects_of(trial);
@@ -206,6 +228,7 @@ static void report_silence(const struct trial *trial, bool probed)
 	else
 		fix(finding, "run 'perf-cs doctor --probe', which %s; if it finds none, check the trace clock and power of these devices",
 		    choice ? "looks for the right port" : "looks for another link");
+	suspect_ports(finding, &suspects);
 	free(wires);
 	free(reach);
 	free(suspects.at);
@@ -248,6 +271,7 @@ static void report_stuck(const struct trial *trial)
 		 trial_sink(trial)->name);
 	fix(finding, "check the trace clock of %s and of what feeds it%s; until then, use another sink",
 	    device->name, in_memory(device) ? ", and that its memory bus is up" : "");
+	suspect_ports(finding, &suspects);
 	free(suspects.at);
 }
 

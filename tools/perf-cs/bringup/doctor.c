@@ -3,7 +3,7 @@
 #include "bringup/doctor.h"
 
 static const char *dtb;
-static bool probe, json;
+static bool probe, ports, json;
 
 /* A tree may have only what halting debug needs, but a system with no source cannot trace. */
 static void check_sources(struct fabric *fabric)
@@ -64,8 +64,10 @@ static void check_board(struct fabric *fabric)
 	if (sending && probe)
 		probe_links(fabric);
 	check_graph(fabric);
-	if (sending)
+	if (sending) {
 		report_trace(fabric, probe);
+		check_trace_ports(fabric, ports);
+	}
 	check_perf_end();
 }
 
@@ -73,8 +75,9 @@ static int run(int argc, char **argv)
 {
 	struct fabric *fabric;
 
-	if (dtb && probe)
-		die_usage("--probe sends trace on the running board, so it does not go with --dtb");
+	if (dtb && (probe || ports))
+		die_usage("--%s sends trace on the running board, so it does not go with --dtb",
+			  probe ? "probe" : "trace-port");
 	fabric = fabric_open(dtb);
 	check_sources(fabric);
 	check_soc_devices(fabric);
@@ -93,6 +96,7 @@ static int run(int argc, char **argv)
 static const struct opt options[] = {
 	OPT_STRING(0, "dtb", "FILE", &dtb, "check this compiled tree or overlay, and no board"),
 	OPT_FLAG(0, "probe", &probe, "try ports that the tree does not name, to find the right one"),
+	OPT_FLAG(0, "trace-port", &ports, "also send trace to each TPIU, to see if it has a clock"),
 	OPT_FLAG(0, "json", &json, "print JSON"),
 	{}
 };
@@ -105,6 +109,8 @@ static struct command doctor = {
 		    "perf-cs doctor --dtb board.dtb",
 	.description =
 		"Checks the device tree, the drivers and the system, then sends a little trace from each source to each sink and narrows a failure down to its cause. Each finding gives the node, the evidence and the fix; for wiring, the device-tree lines. It changes no setting, and leaves running sessions alone.\n"
+		"\n"
+		"--trace-port never accesses a TPIU. But one that has no clock may hold up the replicator before it until the clock starts or the board is reset.\n"
 		"\n"
 		"With --dtb it checks only the tree, and compares it with the shipped overlay if there is one for the SoC.\n"
 		"\n"

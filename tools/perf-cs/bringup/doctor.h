@@ -97,7 +97,8 @@ struct trial {
 
 /* Returns false with errno set. */
 bool trials_begin(void);
-struct trial run_trial(struct links route, bool low);
+/* The option is "", "low" or "ports", as the drivers take them. */
+struct trial run_trial(struct links route, const char *option);
 
 static inline struct device *trial_source(const struct trial *trial)
 {
@@ -115,6 +116,13 @@ bool can_store(const struct device *device);
 /* From each source to each sink that it reaches. */
 void send_trace(struct fabric *fabric);
 void report_trace(struct fabric *fabric, bool probed);
+/* A route that has carried trace, and on which this device passes it on; or NULL. */
+const struct links *working_route_through(const struct device *device);
+
+/* check-ports.c */
+/* A trace port that gets all the trace of this device, whatever the session. */
+struct device *unshielded_port(const struct device *device);
+void check_trace_ports(struct fabric *fabric, bool send);
 
 /* check-memory.c */
 void explain_memory_fault(const struct trial *trial);

@@ -28,9 +28,10 @@ struct kind {
 	u32 inputs, outputs;	/* the most that one can have */
 	const char *sysfs;	/* how its name on the coresight bus starts, if it joins that */
 	const char *module;	/* NULL if cstrace has no driver for it */
-	u16 parts[6];		/* the part numbers that only it has */
+	u16 parts[9];		/* the part numbers that only it has */
 	bool mapped;		/* it has registers in memory */
 	bool needs_cpu;
+	const char *acpi_ids;	/* separated by blanks */
 	bool amba_only;		/* its driver binds by the ID registers alone */
 	const char *successor;	/* if the compatible is obsolete */
 };
@@ -119,6 +120,7 @@ struct fabric {
 const struct kind *kind_of_node(const struct node *node);
 const struct kind *kind_of_part(u32 peripheral_id);
 const struct kind *kind_of_driver(const char *sysfs_name, bool mapped);
+const struct kind *kind_of_acpi_id(const char *id);
 const struct kind *kind_named(const char *name);
 
 /* fabric.c */
@@ -133,6 +135,12 @@ bool in_memory(const struct device *sink);
 /* running.c */
 /* That of a file, or without one the running system's, with its drivers' state. */
 struct fabric *fabric_open(const char *dtb);
+u64 read_number(const char *directory, const char *file, u64 otherwise);
+
+/* acpi.c */
+/* Takes a directory on the ACPI bus. */
+void add_acpi_device(struct fabric *fabric, const char *directory);
+struct device *add_without_node(struct fabric *fabric, const char *path, const struct kind *kind);
 
 /* json.c */
 /* Adds the version, and prints it. */

@@ -51,7 +51,7 @@ static enum verdict try_guess(const struct links *before, const struct wire *wir
 		vec_push(&route, link);
 	if (route.count <= MAX_ROUTE && !visits_twice(&route) && spent < MAX_TRIALS &&
 	    (!best->length || route.count < best->length)) {
-		trial = run_trial(route, false);
+		trial = run_trial(route, "");
 		spent += trial.verdict == STUCK ? STUCK_COST : 1;
 	}
 	if (trial.verdict == ARRIVED)

@@ -18,7 +18,7 @@ static char *node_path(const char *directory)
 	return base ? xstrdup(base + strlen(TREE_IN_SYSFS)) : NULL;
 }
 
-static u64 read_number(const char *directory, const char *file, u64 otherwise)
+u64 read_number(const char *directory, const char *file, u64 otherwise)
 {
 	char *text = read_text("%s/%s", directory, file);
 	u64 value;
@@ -76,22 +76,23 @@ static void take_state(struct device *device, const char *directory)
 	free(user);
 }
 
-/* Under ACPI, all that is known of a device is what its driver shows. */
-static void add_undescribed(struct fabric *fabric, const char *directory)
+/* Under ACPI, one ID stands for each kind of trace unit, and the cores' buffers have none. */
+static void on_acpi_system(struct fabric *fabric, const char *directory, const char *parent)
 {
-	char *firmware = read_text("%s/../firmware_node/path", directory);
-	char *parent = concat(directory, "/..", NULL), *range = read_text("%s/resource", parent);
-	struct node *node = xmalloc(sizeof(*node));
-	const char *name = xstrdup(basename(directory));
+	const struct kind *kind = kind_of_driver(basename(directory), false);
+	char *bus_path = realpath(parent, NULL);
+	struct device *found = NULL;
 
-	*node = (struct node){ fabric->tree, -1, name, printable(firmware ?: name, MAX_TEXT) };
-	node->device = fabric_add_device(fabric, node, kind_of_driver(name, range));
-	node->device->has_address = range;
-	node->device->address = range ? strtoull(range, NULL, 16) : 0;
-	take_state(node->device, directory);
-	free(range);
-	free(parent);
-	free(firmware);
+	for_each_device(device, fabric)
+		if (bus_path && device->bus_path && !strcmp(device->bus_path, bus_path))
+			found = device;
+	found = found ?: add_without_node(fabric, basename(directory), kind);
+	if (kind == kind_named("ETE")) {
+		found->kind = kind;
+		found->type = kind->name;
+	}
+	take_state(found, directory);
+	free(bus_path);
 }
 
 static struct device *neighbour(struct fabric *fabric, const struct device *device,
@@ -112,7 +113,7 @@ static struct device *neighbour(struct fabric *fabric, const struct device *devi
 
 static void link_undescribed(struct fabric *fabric, struct device *device)
 {
-	for (u32 output = 0; output < MIN(device->kind->outputs, DRIVER_PORTS); output++) {
+	for (u32 output = 0; output < DRIVER_PORTS; output++) {
 		struct wire wire = { device, neighbour(fabric, device, "out", output), output };
 
 		if (!wire.to)
@@ -129,8 +130,8 @@ static void on_coresight_bus(struct fabric *fabric, const char *directory)
 {
 	char *parent = concat(directory, "/..", NULL), *path = node_path(parent);
 
-	if (!path && !file_exists(RUNNING_TREE "/compatible"))
-		add_undescribed(fabric, directory);
+	if (!path)
+		on_acpi_system(fabric, directory, parent);
 	/* The cores' buffers share a node, and are told apart by name. */
 	for_each_device(device, fabric)
 		if (path && !strcmp(device->node->path, path) &&
@@ -178,9 +179,10 @@ struct fabric *fabric_open(const char *dtb)
 		}
 	}
 	scan(fabric, "/sys/bus/{amba,platform}/devices/*", on_its_bus);
+	scan(fabric, "/sys/bus/acpi/devices/ARMHC*", add_acpi_device);
 	scan(fabric, CORESIGHT_BUS "/devices/*", on_coresight_bus);
 	for_each_device(device, fabric)
-		if (device->node->offset < 0)
+		if (device->node->offset < 0 && device->registered)
 			link_undescribed(fabric, device);
 	fabric_sort(fabric);
 	return fabric;

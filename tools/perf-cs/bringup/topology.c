@@ -249,7 +249,7 @@ static int run(int argc, char **argv)
 	fabric = fabric_open(dtb);
 	if (!fabric->devices.count)
 		die("%s has no trace devices; add them as the bring-up guide says",
-		    dtb ?: "the running device tree");
+		    dtb ?: "this system");
 	for_each_device(device, fabric)
 		for_each_in(link, &device->out)
 			vec_push(&links, link);

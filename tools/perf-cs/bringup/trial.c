@@ -23,7 +23,7 @@ bool trials_begin(void)
 	return trial_fd >= 0 && !flock(trial_fd, LOCK_EX);
 }
 
-static bool request(const struct trial *trial, bool low)
+static bool request(const struct trial *trial, const char *option)
 {
 	char *text = xstrdup(trial_source(trial)->name);
 	bool taken;
@@ -36,7 +36,7 @@ static bool request(const struct trial *trial, bool low)
 			snprintf(ports, sizeof(ports), " %u %u ", wire->output, wire->input);
 		text = reconcat(text, text, ports, wire->to->name, NULL);
 	}
-	text = reconcat(text, text, low ? " low" : "", NULL);
+	text = reconcat(text, text, " ", option, NULL);
 	taken = pwrite(trial_fd, text, strlen(text), 0) >= 0;
 	free(text);
 	return taken;
@@ -114,12 +114,12 @@ static enum verdict judge(struct trial *trial, const char *outcome, const char *
 	return field(outcome, "spoke=") ? SILENT : MUTE;
 }
 
-struct trial run_trial(struct links route, bool low)
+struct trial run_trial(struct links route, const char *option)
 {
 	struct trial trial = { route };
 	char outcome[MAX_OUTCOME + 1] = {}, *rest = outcome, *hex;
 
-	if (!request(&trial, low) || pread(trial_fd, outcome, MAX_OUTCOME, 0) < 0) {
+	if (!request(&trial, option) || pread(trial_fd, outcome, MAX_OUTCOME, 0) < 0) {
 		trial.verdict = REFUSED;
 		trial.error = errno;
 		trial.said = xstrdup("");
