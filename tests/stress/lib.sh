@@ -4,9 +4,10 @@
 # shellcheck source=tests/drivers/lib.sh
 . "$(dirname "${BASH_SOURCE[0]}")/../drivers/lib.sh"
 
-# On the board. The file "settings" gives seed and operations.
+# On the board. The file "settings" gives seed and operations, and perhaps mix's alarm
+# and a sink for afterwards.
 mix() {
-	local names paths cpu kmemleak=/sys/kernel/debug/kmemleak
+	local names paths cpu file overlay kmemleak=/sys/kernel/debug/kmemleak
 	# shellcheck disable=SC1091 # run_mix writes it
 	. /share/settings
 	mapfile -t names < <(awk '/^(cstrace|coresight)/ { print $1 }' /proc/modules)
@@ -17,11 +18,24 @@ mix() {
 		echo 0 | tee /sys/kernel/debug/fail{slab,_page_alloc}/{verbose,ignore-gfp-wait} >/dev/null
 	[ ! -e "$kmemleak" ] || echo scan=off >"$kmemleak"
 
+	if [ -e /share/overlay.dtbo ]; then
+		cp /share/{module/overlay.ko,overlay.dtbo} /tmp
+		overlay=(/tmp/overlay.ko path=/tmp/overlay.dtbo)
+		insmod "${overlay[@]}"
+		paths+=("${overlay[*]}"{,,,,})
+	fi
+
 	# shellcheck disable=SC2154 # from the settings
-	./mix "$seed" "$operations" "${paths[@]}" >scores
+	ALARM=$alarm ./mix "$seed" "$operations" "${paths[@]}" >scores
+	echo "mix: done" >/dev/kmsg
 
 	for cpu in /sys/devices/system/cpu/cpu[1-9]/online; do
 		echo 1 >"$cpu"
+	done
+	for file in "$CS"/cti*/enable; do
+		while grep -qsx 1 "$file"; do
+			echo 0 >"$file"
+		done
 	done
 	cat "$CS"/*/in_use 2>/dev/null | sort -u >owners
 	# shellcheck disable=SC2046 # one word per module
@@ -35,12 +49,20 @@ mix() {
 		grep -hv virtio "$kmemleak" /sys/kernel/debug/dma-api/dump >leaks || true
 	fi
 	modprobe -a "${names[@]}"
-	record afterwards -e cs_etm//u --per-thread ./calls -m 5000
+	[ ! -e /share/overlay.dtbo ] || [ -d /sys/module/overlay ] || insmod "${overlay[@]}"
+	# shellcheck disable=SC2154 # from the settings
+	if [ -n "$sink" ]; then
+		taskset -pc 0 $$ >/dev/null
+		record afterwards -e "cs_etm/@$sink/u" --filter 'filter call_site / 20 @ ./calls' \
+			--per-thread ./calls 100
+	else
+		record afterwards -e cs_etm//u --per-thread ./calls -m 5000
+	fi
 }
 
 # run_mix SEED OPERATIONS VBOARD_OPTION...
 run_mix() {
-	printf 'seed=%d operations=%d\n' "$1" "$2" >settings
+	printf 'seed=%d operations=%d sink=%s alarm=%s\n' "$1" "$2" "${SINK:-}" "${ALARM:-}" >settings
 	board mix "${@:3}"
 }
 

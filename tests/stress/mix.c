@@ -4,7 +4,7 @@
  * processes at once. It prints how often each operation was tried and worked.
  * The kernel's checkers and the board are the judges.
  *
- * usage: mix SEED OPERATIONS MODULE...
+ * usage: [ALARM=+SECONDS] mix SEED OPERATIONS 'MODULE [PARAMETER]'...
  */
 #define _GNU_SOURCE
 #include <err.h>
@@ -16,6 +16,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/file.h>
 #include <sys/mman.h>
 #include <sys/syscall.h>
 #include <sys/wait.h>
@@ -24,22 +25,41 @@
 #include "../workloads/work.h"
 #include "mix.h"
 
+#define SYSCFG "/sys/kernel/config/cs-syscfg/"
+#define WAKE_ALARM "/sys/class/rtc/rtc0/wakealarm"
 #define WORKERS 3
+#define PATIENCE 100
+#define FAIL_NTH "/proc/thread-self/fail-nth"
 #define ARRAY_SIZE(array) (sizeof(array) / sizeof(*(array)))
 
 static char **modules;
-static int nr_modules;
+static int nr_modules, inject;
 
 unsigned long pick(unsigned long below)
 {
 	return ((unsigned long)mrand48() << 32 ^ (unsigned int)mrand48()) % below;
 }
 
+/* Makes the kernel's nth allocation from now fail, or none for 0. Returns what was left to go. */
+static unsigned long fail_nth(unsigned long n)
+{
+	char text[16] = "";
+
+	if (inject < 0 || pread(inject, text, sizeof(text) - 1, 0) < 0)
+		return 0;
+	dprintf(inject, "%lu", n);
+	return strtoul(text, NULL, 10);
+}
+
+/* Failures are for the drivers, and not for this search. */
 bool pick_path(const char *pattern, char path[PATH_SIZE])
 {
+	unsigned long left = fail_nth(0);
 	glob_t found;
+	int error = glob(pattern, GLOB_BRACE, NULL, &found);
 
-	if (glob(pattern, GLOB_BRACE, NULL, &found))
+	fail_nth(left);
+	if (error)
 		return false;
 	snprintf(path, PATH_SIZE, "%s", found.gl_pathv[pick(found.gl_pathc)]);
 	globfree(&found);
@@ -123,13 +143,14 @@ static bool op_sysfs(void)
 static bool op_write_file(void)
 {
 	static const char * const words[] = { "", "auto", "flat", "tmc-sg", "instr", "ctxid", "-1" };
-	char device[PATH_SIZE], pattern[PATH_SIZE + 16], path[PATH_SIZE], value[64];
+	char device[PATH_SIZE], pattern[PATH_SIZE + 32], path[PATH_SIZE], value[64];
 
-	if (!pick_path(DEVICES "*", device))
+	if (!pick_path(pick(16) ? DEVICES "*" : SYSCFG "{configurations/*,features/*/params/*}", device))
 		return false;
-	snprintf(pattern, sizeof(pattern), "%s/*", device);
-	/* These would hold a device for good. op_sysfs() turns them on, and off again. */
-	if (!pick_path(pattern, path) || strstr(path, "/enable") || strstr(path, "uevent"))
+	snprintf(pattern, sizeof(pattern), "%s/{*,channels/*,regs/*}", device);
+	/* op_sysfs() turns those on, and off again. Without its filter, a CTI may halt a core. */
+	if (!pick_path(pattern, path) || strstr(path, "/enable_s") || strstr(path, "uevent") ||
+	    strstr(path, "trig_filter_enable"))
 		return false;
 	if (strstr(path, "buffer_size"))
 		snprintf(value, sizeof(value), "%#lx", pick(8) ? pick(512) << 12 : pick(-1UL));
@@ -156,6 +177,20 @@ static bool op_read_file(void)
 	done = read_some(fd);
 	close(fd);
 	return done;
+}
+
+/* What perf-cs doctor asks for. */
+static bool op_trial(void)
+{
+	static const char * const options[] = { "", "low", "ports" };
+	char sink[PATH_SIZE], source[PATH_SIZE], request[3 * PATH_SIZE];
+
+	if (!pick_path(DEVICES "*/enable_sink", sink) ||
+	    !pick_path(DEVICES "*/enable_source", source))
+		return false;
+	snprintf(request, sizeof(request), "%s %s %s", basename(dirname(source)),
+		 basename(dirname(sink)), options[pick(ARRAY_SIZE(options))]);
+	return put(DEVICES "../trial", request);
 }
 
 static bool op_hotplug(void)
@@ -188,11 +223,12 @@ static bool op_unbind(void)
 
 static bool op_reload(void)
 {
-	const char *path = modules[pick(nr_modules)];
-	char name[PATH_SIZE], *at;
-	int fd = open(path, O_RDONLY);
+	char path[PATH_SIZE], name[PATH_SIZE], *parameter = path, *at;
 	bool done;
+	int fd;
 
+	snprintf(path, sizeof(path), "%s", modules[pick(nr_modules)]);
+	fd = open(strsep(&parameter, " "), O_RDONLY);
 	snprintf(name, sizeof(name), "%s", strrchr(path, '/') + 1);
 	*strchrnul(name, '.') = '\0';
 	while ((at = strchr(name, '-')))
@@ -200,15 +236,26 @@ static bool op_reload(void)
 	done = !syscall(SYS_delete_module, name, O_NONBLOCK);
 	if (done)
 		run_a_while();
-	done &= !syscall(SYS_finit_module, fd, "", 0);
+	done &= !syscall(SYS_finit_module, fd, parameter ?: "", 0);
 	close(fd);
 	return done;
 }
 
-/* The kernel goes as far down as pm_test says, and comes back by itself. */
+/*
+ * With an alarm, the board really loses its state. Without one, the kernel goes as far down
+ * as pm_test says, and comes back by itself.
+ */
 static bool op_suspend(void)
 {
-	return put("/sys/power/pm_test", "core") && put("/sys/power/state", "mem");
+	const char *alarm = getenv("ALARM");
+	int turn = open("/sys/power/state", O_RDONLY);
+	bool done, deep;
+
+	flock(turn, LOCK_EX);
+	deep = alarm && *alarm && put(WAKE_ALARM, "0") && put(WAKE_ALARM, alarm);
+	done = put("/sys/power/pm_test", deep ? "none" : "core") && put("/sys/power/state", "mem");
+	close(turn);
+	return done;
 }
 
 static const struct {
@@ -223,6 +270,7 @@ static const struct {
 	{ "sysfs", op_sysfs, 40, true },
 	{ "write_file", op_write_file, 60, false },
 	{ "read_file", op_read_file, 40, false },
+	{ "trial", op_trial, 10, true },
 	{ "hotplug", op_hotplug, 6, false },
 	{ "unbind", op_unbind, 8, true },
 	{ "reload", op_reload, 3, false },
@@ -248,58 +296,84 @@ static size_t pick_operation(void)
 
 static void worker(long count, struct score *scores)
 {
-	int inject = open("/proc/thread-self/fail-nth", O_WRONLY);
-
+	inject = open(FAIL_NTH, O_RDWR);
 	for (; count > 0; count--) {
 		size_t i = pick_operation();
 
 		if (operations[i].may_fail && !pick(3))
-			dprintf(inject, "%lu", 1 + pick(120));
+			fail_nth(1 + pick(120));
 		__atomic_add_fetch(&scores[i].worked, operations[i].run(), __ATOMIC_RELAXED);
 		__atomic_add_fetch(&scores[i].tried, 1, __ATOMIC_RELAXED);
-		dprintf(inject, "0");
+		fail_nth(0);
 	}
 }
 
 /* Fails each allocation of one operation in turn, until it has no more. Returns how many. */
 static unsigned int fail_each(bool (*run)(void), long seed)
 {
-	const char *path = "/proc/thread-self/fail-nth";
-	unsigned int n;
-	char text[16];
+	unsigned int n = 0;
 
-	for (n = 1; ; n++) {
-		int inject = open(path, O_RDWR);
-		bool failed;
-
+	do {
 		srand48(seed);
-		if (inject < 0 || dprintf(inject, "%u", n) < 0)
-			return 0;
+		fail_nth(++n);
 		run();
-		failed = pread(inject, text, sizeof(text), 0) > 0 && text[0] == '0';
-		dprintf(inject, "0");
-		close(inject);
-		if (!failed)
-			return n - 1;
+	} while (!fail_nth(0));
+	return n - 1;
+}
+
+/* Shows where each task waits, and takes the board down, which could not power off. */
+static void show_hang(void)
+{
+	warnx("no operation has ended for %d s", PATIENCE);
+	execlp("sh", "sh", "-c",
+	       "grep '' $(grep -l 'cstrace\\|coresight\\|el0_svc' /proc/*/stack) >&2; echo c >/proc/sysrq-trigger",
+	       NULL);
+	err(1, "sh");
+}
+
+/* Returns whether a worker failed. */
+static bool watch(const struct score *scores)
+{
+	unsigned int idle = 0, last = 0;
+	bool failed = false;
+	int status;
+	pid_t pid;
+
+	while ((pid = waitpid(-1, &status, WNOHANG)) >= 0) {
+		unsigned int tried = 0;
+
+		failed |= pid && status;
+		for (size_t i = 0; i < ARRAY_SIZE(operations); i++)
+			tried += __atomic_load_n(&scores[i].tried, __ATOMIC_RELAXED);
+		idle = tried == last ? idle + 1 : 0;
+		last = tried;
+		if (idle == 10 * PATIENCE)
+			show_hang();
+		usleep(100000);
 	}
+	return failed;
 }
 
 int main(int argc, char **argv)
 {
 	struct score *scores = mmap(NULL, ARRAY_SIZE(operations) * sizeof(*scores),
 				    PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS, -1, 0);
-	int status, failed = 0;
+	bool failed;
 	size_t i;
 
 	if (argc < 4 || scores == MAP_FAILED)
 		errx(2, "usage: mix SEED OPERATIONS MODULE...");
+	/* The clock of a board that waits for its disk may race ahead, which would look like a hang. */
+	mlockall(MCL_CURRENT);
 	modules = argv + 3;
 	nr_modules = argc - 3;
-	for (i = 0; i < ARRAY_SIZE(operations); i++)
-		if (operations[i].run == op_perf || operations[i].run == op_sysfs)
+	inject = open(FAIL_NTH, O_RDWR);
+	for (i = 0; i < ARRAY_SIZE(operations) && inject >= 0; i++)
+		if (operations[i].may_fail && operations[i].run != op_unbind)
 			fprintf(stderr, "failed each of %u allocations in %s\n",
 				fail_each(operations[i].run, strtol(argv[1], NULL, 0)),
 				operations[i].name);
+	close(inject);
 	for (i = 0; i < WORKERS; i++) {
 		if (!fork()) {
 			srand48(strtol(argv[1], NULL, 0) * WORKERS + (long)i);
@@ -307,9 +381,8 @@ int main(int argc, char **argv)
 			_exit(0);
 		}
 	}
-	while (wait(&status) > 0)
-		failed |= status;
+	failed = watch(scores);
 	for (i = 0; i < ARRAY_SIZE(operations); i++)
 		printf("%s %u %u\n", operations[i].name, scores[i].tried, scores[i].worked);
-	return !!failed;
+	return failed;
 }
