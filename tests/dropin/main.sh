@@ -10,8 +10,7 @@ main_recordings() {
 	{ uname -r && perf --version; } >versions
 	recordings
 	record long -e cs_etm//u -m,128K --per-thread ./calls 30000
-	# A thread pinned to the reader's core would keep it from so small a ring.
-	record two_cores -e cs_etm//u -m,128K -r 1 ./calls -p -t 1 15000
+	record two_cores -e cs_etm//u -m,128K ./calls -o -p -t 1 15000
 }
 
 setup() {
