@@ -43,11 +43,13 @@ bench-perf-cs: perf-cs
 
 ## make fuzz      fuzz perf-cs's readers under ASan and UBSan, for FUZZ_SECONDS each
 FUZZ_SECONDS ?= 60
+FUZZ_HARNESS := $(abspath $(BUILD))/obj/perf-cs-fuzz/harness
+FUZZ_CFLAGS := -O1 -g -fPIC -fsanitize=address,undefined -fno-sanitize-recover=all \
+	-Dmain=perf_cs_main -Dexit=perf_cs_exit
 fuzz:
 	@$(call perf_cs_make,perf-cs-fuzz,perf-cs-fuzz) CC=afl-clang-fast AFL_QUIET=1 \
-		CFLAGS='-O1 -g -fsanitize=address,undefined -fno-sanitize-recover=all'
-	@tests/perf-cs/fuzz/run $(abspath $(BUILD))/obj/perf-cs-fuzz/perf-cs $(BUILD)/fuzz \
-		$(FUZZ_SECONDS)
+		CFLAGS='$(FUZZ_CFLAGS)' $(FUZZ_HARNESS)
+	@tests/perf-cs/fuzz/run $(FUZZ_HARNESS) $(BUILD)/fuzz $(FUZZ_SECONDS)
 
 TEST_NEEDS += perf-cs
 LINTS += lint-perf-cs

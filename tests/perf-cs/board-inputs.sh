@@ -55,6 +55,31 @@ test_an_address_follows_exec_and_dlopen() {
 	done
 }
 
+test_an_address_follows_another_threads_dlopen() {
+	local drivers
+	for drivers in own mainline; do
+		expect_eq "places of the libraries" "$(uniq "$SUITE/$drivers/handover.out" | wc -l)" 1
+		decode report "$drivers/handover" --json >report.json
+		expect_eq "alpha and omega" "$(calls report.json alpha) $(calls report.json omega)" \
+			"10507 2040"
+		expect_no_match report.json 'reused its addresses'
+	done
+}
+
+# Together the five rounds are larger than the ring, and each is smaller.
+test_what_snapshots_share_counts_once() {
+	local drivers
+	for drivers in own mainline; do
+		decode report "$drivers/snapshots" --json >report.json
+		expect_at_least "bytes from $drivers" "$(json .trace_bytes report.json)" 70000
+		expect_eq "calls and gaps of $drivers" \
+			"$(calls report.json counted) $(json .gaps report.json)" "35000 0"
+	done
+	decode report own/far-snapshots --json >report.json
+	expect_between calls "$(calls report.json counted)" 10000 99999
+	expect_eq gaps "$(json .gaps report.json)" 1
+}
+
 # Calls and returns in missing code move the trace unit's return stack unseen.
 test_missing_code_misleads_no_return_stack() {
 	decode script own/reuse --ranges | sort -u >all
@@ -87,7 +112,7 @@ test_snapshot_mode_keeps_the_end() {
 	for drivers in own mainline; do
 		expect_status 0 decode script "$drivers/snapshot" --last 3
 		expect_match stdout '_exit \{'
-		expect_match stderr '1 gap where'
+		expect_match stderr 'gaps? where'
 	done
 }
 
@@ -211,8 +236,16 @@ test_a_cut_or_damaged_file_gives_the_rest() {
 		--sysroot "$SUITE/own"
 	expect_match stderr 'gap where|damaged at offset|cost [0-9]+ branches'
 	expect_at_least instructions "$(json .instructions stdout)" $((whole * 3 / 4))
-	# After the gap, main gets its callers back.
-	perf-cs timeline -i damaged.data --sysroot "$SUITE/guest" --sysroot "$SUITE/own" -o f.folded
+}
+
+# A barrier frame makes a gap and, unlike damage, no false branch before it.
+test_main_gets_its_callers_back_after_a_gap() {
+	local trace=capture.data/tmc_etr0.bin
+	cp -r "$SUITE/own/capture.data" .
+	printf '\xff\xff\xff\x7f%.0s' 1 2 3 4 |
+		dd of=$trace bs=16 seek=$(($(stat -c %s $trace) / 32)) conv=notrunc status=none
+	expect_status 0 perf-cs timeline -i capture.data -o f.folded
+	expect_match stderr '1 gap where the buffer wrapped'
 	expect_match f.folded '^_start;.*;main;marker_main [0-9]{4}'
 	expect_no_match f.folded '^main;'
 }

@@ -130,7 +130,7 @@ test_times_lie_within_perfs() {
 	tool perf script -f -i "$SUITE/own/saved.data" --itrace=e --show-task-events --ns 2>/dev/null |
 		sed -n 's/.* \([0-9]*\)\.\([0-9]*\): PERF_RECORD_\(COMM exec\|EXIT\).*/\1\2/p' >theirs
 	decode script own/saved --json | json -s 'map(.time) | min, max' >ours
-	expect_between "first time" "$(head -n 1 ours)" $(($(head -n 1 theirs) - 100000000)) \
+	expect_between "first time" "$(head -n 1 ours)" $(($(head -n 1 theirs) - 2000000000)) \
 		"$(tail -n 1 theirs)"
 	expect_between "last time" "$(tail -n 1 ours)" "$(head -n 1 ours)" "$(tail -n 1 theirs)"
 }

@@ -7,7 +7,6 @@ a random snapshot: unframed, as a TRBE gives it, and cut into records anywhere.
 import pathlib
 import random
 import re
-import struct
 import sys
 
 import perf_data
@@ -18,10 +17,7 @@ ete = "type=ETE" in unit
 records = [perf_data.info(rng.randint(ete, 2), [int(n, 16) for n in re.findall("=(0x.*)", unit)],
                           0x47705a13 * ete)]
 for name, address in re.findall("file=(.*)\naddress=(.*)", (snapshot / "cpu.ini").read_text()):
-    code = (snapshot / name).read_bytes()
-    pathlib.Path(name).write_bytes(
-        struct.pack("<16s2HI3QI6H", b"\x7fELF\2\1\1", 3, 183, 1, 0, 64, 0, 0, 64, 56, 1, 64, 0, 0) +
-        struct.pack("<2I6Q", 1, 5, 120, 0, 0, len(code), len(code), 4) + code)
+    pathlib.Path(name).write_bytes(perf_data.a64_elf((snapshot / name).read_bytes()))
     records.append(perf_data.mapping(1, b"/" + name.encode(), int(address, 16), 120))
 records += [perf_data.fork(2, 1, tid) for tid in (2, 3)]
 cuts = [0, *sorted(rng.sample(range(1, len(trace)), 50)), len(trace)]

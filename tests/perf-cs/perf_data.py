@@ -50,6 +50,12 @@ def chunk(start, trace):
     return record(71, struct.pack("<3Q4I", len(padded), start, 0, 0, 1, 0, 0)) + padded
 
 
+def a64_elf(code):
+    """A file with its code at offset 120."""
+    return (struct.pack("<16s2HI3QI6H", b"\x7fELF\2\1\1", 3, 183, 1, 0, 64, 0, 0, 64, 56, 1, 64, 0, 0) +
+            struct.pack("<2I6Q", 1, 5, 120, 0, 0, len(code), len(code), 4) + code)
+
+
 def as_file(data):
     start = 104 + 8 + 144
     ids = record(0, struct.pack("<I24s", 1, b"\1" * 20) + b"/other\0")

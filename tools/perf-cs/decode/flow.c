@@ -98,7 +98,8 @@ void locator_enter(struct locator *locator, const struct piece *piece, const str
 		   struct flow *flow)
 {
 	if (piece != locator->piece) {
-		locator_leave(locator);
+		if (!locator->bet.space || locator->bet.change <= window->start)
+			locator_leave(locator);
 		locator->owner = input_owner(locator->input, piece, locator->unit);
 	}
 	locator->piece = piece;

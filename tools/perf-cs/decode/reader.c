@@ -23,7 +23,7 @@ struct reader *reader_new(const struct run *run)
 
 	reader->run = run;
 	reader->piece = run->input->pieces.at;
-	reader->after = reader->piece + run->input->pieces.count;
+	reader->after = reader->piece ? reader->piece + run->input->pieces.count : NULL;
 	reader->room = roundup(run->options->batch_size, DSTREAM_BLOCK);
 	reader->bytes = xmalloc(reader->room + FRAME_SIZE);
 	reader->spare = xmalloc(reader->room);

@@ -115,6 +115,8 @@ void ini_load(struct ini *ini, const char *directory, const char *name)
 
 	*ini = (struct ini){ snapshot_path(directory, name) };
 	bytes = map_file(ini->path, &size);
+	if (!bytes && errno == ENODATA)
+		die("%s is empty: copy it again", ini->path);
 	if (!bytes)
 		die("cannot read %s: %m; a snapshot needs this file", ini->path);
 	if (size > MAX_INI_SIZE)
@@ -160,8 +162,8 @@ const char *ini_need(const struct ini *ini, const char *section, const char *key
 {
 	const char *value = ini_get(ini, section, key);
 
-	if (!value)
-		die("%s: [%s] lacks %s=: add it", ini->path, section, key);
+	if (!value || !*value)
+		die("%s: [%s] lacks %s= or its value: add it", ini->path, section, key);
 	return value;
 }
 

@@ -66,7 +66,7 @@ enum framing {
 struct bus {
 	enum framing framing;
 	struct unit *units[TRACE_IDS];
-	u64 last_time;		/* these two are the reader's */
+	u64 last_time, time_before;	/* these three are the reader's */
 	bool has_all_cpus;
 };
 

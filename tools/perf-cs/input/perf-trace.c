@@ -387,10 +387,14 @@ static void add_pieces(struct assembly *assembly, const struct aux *aux)
 		piece.has_all_cpus = piece.bus->has_all_cpus;
 	/* A snapshot's records may each hold all the trace since the start. */
 	piece.window.start = reader->snapshot_mode ? 0 : *last_time;
+	/* One CPU publishes while the others go on, so a piece may start before the last record. */
+	if (piece.has_all_cpus && !reader->snapshot_mode)
+		piece.window.start = piece.bus->time_before;
 	piece.window.start = MIN(piece.window.start ?: assembly->started, aux->stamp.time);
 	piece.window.end = aux->stamp.time;
 	piece.previous_end = reader->snapshot_mode ? 0 : piece.bus->last_time;
 	if (aux->size) {
+		piece.bus->time_before = piece.bus->last_time;
 		*last_time = aux->stamp.time;
 		piece.bus->last_time = aux->stamp.time;
 	}
@@ -457,8 +461,8 @@ static void find_snapshot_gaps(struct perf_reader *reader)
 	struct history history = {};
 
 	vec_for_each(chunk, &reader->chunks) {
-		struct piece *pieces = reader->input->pieces.at + chunk->first_piece;
 		bool full = chunk->claimed + FRAME_SIZE > chunk->size;
+		struct piece *pieces;
 
 		if (chunk > reader->chunks.at && chunk[-1].ring != chunk->ring) {
 			free(history.bytes);
@@ -466,6 +470,7 @@ static void find_snapshot_gaps(struct perf_reader *reader)
 		}
 		if (!chunk->claimed)
 			continue;
+		pieces = reader->input->pieces.at + chunk->first_piece;
 		if (full && chunk->follows_absence)
 			pieces->gap_before = GAP_WRAPPED;
 		if (is_whole_history(reader, chunk))

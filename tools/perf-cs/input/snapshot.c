@@ -343,8 +343,8 @@ void read_snapshot(struct input *input, const char *directory, const char *buffe
 	input->likely_space = snapshot.process;
 	add_buffers(&snapshot, buffer);
 	if (!input->units.count)
-		die("%s gives the buffer no source that can be decoded: see [source_buffers]",
-		    snapshot.trace.path);
+		die("%s gives the buffer no source that can be decoded: %s", snapshot.trace.path,
+		    "[source_buffers] needs SOURCE=BUFFER, each as its name= spells it");
 	input_place_binaries(input);
 	input->unmapped = image_absent("[unknown]", snapshot.process ?
 				       "only the code of the program that 'perf-cs capture' ran is saved" :
