@@ -45,7 +45,7 @@ bench-perf-cs: perf-cs
 FUZZ_SECONDS ?= 60
 FUZZ_HARNESS := $(abspath $(BUILD))/obj/perf-cs-fuzz/harness
 FUZZ_CFLAGS := -O1 -g -fPIC -fsanitize=address,undefined -fno-sanitize-recover=all \
-	-Dmain=perf_cs_main -Dexit=perf_cs_exit
+	-Dmain=perf_cs_main -Dexit=perf_cs_exit -include $(abspath tests/perf-cs/fuzz/harness.h)
 fuzz:
 	@$(call perf_cs_make,perf-cs-fuzz,perf-cs-fuzz) CC=afl-clang-fast AFL_QUIET=1 \
 		CFLAGS='$(FUZZ_CFLAGS)' $(FUZZ_HARNESS)

@@ -28,7 +28,6 @@ $(O)/%.o: %.c Makefile
 	$(CC) $(LANGUAGE) $(WARNINGS) $(CFLAGS) -MMD -MP -c -o $@ $<
 
 # For "make fuzz", which renames main() and exit() in CFLAGS.
-$(O)/main.o: WARNINGS += -Wno-missing-prototypes
 $(O)/harness: ../../tests/perf-cs/fuzz/harness.c $(OBJECTS)
 	$(CC) $(CFLAGS) -shared -Wl,-z,norelro,-z,now -o $(O)/libperf-cs.so $(OBJECTS) $(LIBS)
 	$(CC) $(CFLAGS) -Umain -Uexit -rdynamic -o $@ $< $(O)/libperf-cs.so

@@ -11,13 +11,12 @@
 #include <string.h>
 #include <unistd.h>
 
+#include "harness.h"
+
 #define RUNS_IN_A_PROCESS	200
 /* AFL++ has its own files from here up. */
 #define LAST_FD			190
 #define segment_t		ElfW(Phdr)
-
-int perf_cs_main(int argc, char **argv);
-void perf_cs_exit(int status);
 
 static jmp_buf ended;
 static char *variables, *first_values;

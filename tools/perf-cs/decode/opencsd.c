@@ -19,6 +19,10 @@ struct opencsd {
 	struct joiner *joiner;	/* for an STM */
 	struct etm3 etm3;
 	u32 *recent;		/* blocks, by their addresses */
+	/* OpenCSD tells of missing code once, and drops the atoms until it has code again. */
+	struct view missing;
+	u64 missing_at;
+	u32 atoms;		/* of the last packet */
 	u32 index, faults;
 	bool started, told_gap;
 };
@@ -152,6 +156,7 @@ static void add_range(struct opencsd *decoder, const ocsd_generic_trace_elem *el
 		event->address = block_last(&block);
 	}
 	decoder->told_gap = false;
+	decoder->missing.image = NULL;
 }
 
 static void change_context(struct opencsd *decoder, const ocsd_pe_context *context)
@@ -174,6 +179,7 @@ static void add_gap(struct opencsd *decoder, enum gap_cause cause)
 {
 	if (decoder->joiner)
 		joiner_break(decoder->joiner);
+	decoder->missing.image = NULL;
 	if (!decoder->told_gap)
 		flow_add(decoder->flow, EVENT_GAP)->number = cause;
 	decoder->told_gap = true;
@@ -191,15 +197,38 @@ static void add_exception(struct opencsd *decoder, const ocsd_generic_trace_elem
 				  element->excep_ret_addr ? element->en_addr : 0, decoder->flow);
 }
 
-static void take_etm3_packet(const void *context, ocsd_datapath_op_t operation,
-			     ocsd_trc_index_t index, const void *packet, u32 size, const u8 *bytes)
+static u32 atoms_in(enum protocol protocol, const void *packet)
+{
+	const ocsd_etmv3_pkt *etm3 = packet;
+	const ocsd_ptm_pkt *ptm = packet;
+	const ocsd_etmv4_i_pkt *etm4 = packet;
+
+	if (protocol == PROTOCOL_ETM3)
+		return etm3->type == ETM3_PKT_P_HDR ? etm3->atom.num : 0;
+	if (protocol == PROTOCOL_PTM)
+		return ptm->type == PTM_PKT_ATOM ? ptm->atom.num : 0;
+	return etm4->type >= ETM4_PKT_I_ATOM_F6 && etm4->type <= ETM4_PKT_I_ATOM_F3 ? etm4->atom.num : 0;
+}
+
+/* Sees each packet before OpenCSD follows it. */
+static void take_packet(const void *context, ocsd_datapath_op_t operation, ocsd_trc_index_t index,
+			const void *packet, u32 size, const u8 *bytes)
 {
 	struct opencsd *decoder = (struct opencsd *)context;
+	enum protocol protocol = decoder->unit->protocol;
 
+	if (operation != OCSD_OP_DATA)
+		packet = NULL;
 	guard_suspend(true);
+	if (decoder->missing.image && decoder->atoms)
+		flow_no_code(decoder->flow, &decoder->missing, decoder->missing_at, decoder->atoms);
+	decoder->atoms = packet ? atoms_in(protocol, packet) : 0;
 	etm3_settle(&decoder->etm3, decoder->locator, decoder->flow);
-	if (operation == OCSD_OP_DATA && packet)
+	if (packet && protocol == PROTOCOL_ETM3)
 		etm3_watch(&decoder->etm3, (void *)packet);
+	/* The next range may be held back, and must not count as lost. */
+	if (decoder->etm3.has_address)
+		decoder->missing.image = NULL;
 	guard_suspend(false);
 }
 
@@ -235,8 +264,10 @@ static ocsd_datapath_resp_t take_element(const void *context, ocsd_trc_index_t i
 		flow_add(flow, EVENT_TRACE_ON);
 		break;
 	case OCSD_GEN_TRC_ELEM_ADDR_NACC:
-		flow_no_code(flow, locator_find(decoder->locator, element->st_addr),
-			     element->st_addr, 1);
+		decoder->missing = *locator_find(decoder->locator, element->st_addr);
+		decoder->missing_at = element->st_addr;
+		flow_no_code(flow, &decoder->missing, element->st_addr, 1);
+		decoder->atoms -= !!decoder->atoms;
 		decoder->etm3.next = 0;
 		decoder->etm3.may_cancel = false;
 		break;
@@ -305,9 +336,9 @@ static ocsd_err_t plant_tree(struct opencsd *decoder)
 	error = error ?: ocsd_dt_add_callback_mem_acc(tree, 0, UINT64_MAX, OCSD_MEM_SPACE_ANY,
 						      read_code, decoder);
 	etm3_init(&decoder->etm3, decoder->unit);
-	if (!error && decoder->unit->protocol == PROTOCOL_ETM3)
-		error = ocsd_dt_attach_packet_callback(tree, 0, OCSD_C_API_CB_PKT_MON, take_etm3_packet,
-						       decoder);
+	/* Its C interface does not show the packets of ETE. */
+	if (!error && decoder->unit->protocol <= PROTOCOL_ETM4)
+		error = ocsd_dt_attach_packet_callback(tree, 0, OCSD_C_API_CB_PKT_MON, take_packet, decoder);
 	/* Its cache would outlive a change of mappings. */
 	return error ?: ocsd_dt_set_mem_acc_cacheing(tree, false, 0, 0);
 }
