@@ -16,7 +16,9 @@ test_instructions_equal_stock_perfs() {
 	ln -s "$SUITE/guest/usr" symfs/usr
 	ln -s "$SUITE/own" symfs/share
 	for drivers in own mainline; do
-		tool perf script -f -i "$SUITE/$drivers/thread.data" --symfs symfs --itrace=i1i \
+		cp "$SUITE/$drivers/thread.data" .
+		tool "$TOP/tests/mend" thread.data
+		tool perf script -f -i thread.data --symfs "$PWD/symfs" --itrace=i1i \
 			-F ip,sym,dso 2>/dev/null | sed -n 's|^ *[0-9a-f]* \([a-z_]*\) (/share/flow)$|\1|p' |
 			grep -xE 'main|leaf|ping|pong|recurse|jumper|thrower|handler|compare' |
 			sort | uniq -c | sed 's/^ *//' | sort >theirs

@@ -3,6 +3,7 @@
 
 Writes perf.data and its code in the current directory, from the first unit of
 a random snapshot: unframed, as a TRBE gives it, and cut into records anywhere.
+Some records come twice.
 """
 import pathlib
 import random
@@ -24,5 +25,8 @@ cuts = [0, *sorted(rng.sample(range(1, len(trace)), 50)), len(trace)]
 for start, end in zip(cuts, cuts[1:]):
     records += [perf_data.aux(10 + start, start, end - start, 0x100),
                 perf_data.chunk(start, trace[start:end])]
+# perf may store any record of the kernel's twice.
+records = [copy for record in records
+           for copy in [record] * (2 if record[0] < 64 and rng.random() < 0.2 else 1)]
 pathlib.Path("perf.data").write_bytes(
     rng.choice([perf_data.as_file, perf_data.as_pipe])(b"".join(records)))

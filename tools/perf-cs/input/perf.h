@@ -1,8 +1,8 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
 /*
  * The reader of perf.data. perf-file.c walks the file; perf-sideband.c turns
- * records into threads and address spaces; perf-trace.c turns them into units
- * and pieces, with the help of perf-switches.c and perf-snapshots.c.
+ * records into threads and address spaces, perf-units.c into units, and
+ * perf-trace.c into pieces, with the help of perf-switches.c and perf-snapshots.c.
  */
 #ifndef PERF_CS_PERF_H
 #define PERF_CS_PERF_H
@@ -77,6 +77,9 @@ bool trace_record(struct perf_reader *reader, const struct record *record);
 /* The trace that follows an AUXTRACE record, of which size bytes are in the file. */
 void trace_chunk(struct perf_reader *reader, const struct record *record, u64 offset, u64 size);
 
+bool info_record(struct perf_reader *reader, const struct record *record);
+void time_conversion_record(struct time_conversion *conversion, const struct record *record);
+void read_event_config(const struct perf_reader *reader);
 void switch_record(struct perf_reader *reader, const struct record *record);
 
 /* A ring's last snapshot. */
