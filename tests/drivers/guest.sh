@@ -109,6 +109,9 @@ unflagged() {
 	done
 }
 
+# The traced cores would run on while a reader waited for the host's disk.
+cat /usr/bin/perf /usr/lib/*/libc.so.6 >/dev/null
+
 as=()
 mkdir -m 777 /tmp/run
 cd /tmp/run

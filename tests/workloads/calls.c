@@ -3,7 +3,7 @@
  * A workload that knows what it did. Each worker calls work() N times from the
  * instruction call_site, and prints its thread ID and N.
  *
- * usage: calls [-t THREADS] [-f FORKS] [-msKzopkRS] [-w FILE] [-l LIBRARY] N
+ * usage: calls [-t THREADS] [-f FORKS] [-msKzopkLRS] [-w FILE] [-l LIBRARY] N
  *   -t, -f  more workers, beside the first; worker i makes N + i calls
  *   -m      move to the next CPU after each round
  *   -s, -K  make 500 or 20000 system calls in each round of 1000 calls
@@ -11,6 +11,7 @@
  *   -o      make an ordinary 0.8 bits of trace an instruction, and not 2.8
  *   -p      keep worker i on CPU i
  *   -k      stop the parent for the second quarter of the calls
+ *   -L      stop the parent for the first quarter, then give it time to catch up
  *   -R      signal the parent for a snapshot after each of the first three quarters
  *   -w      make the workers, then wait until FILE exists
  *   -S      afterwards call last_act(), signal the parent for a snapshot and linger
@@ -34,7 +35,7 @@
 #define WORKERS_MAX 16
 
 static int syscalls;
-static bool migrate, doze, ordinary, pin, stop_parent, signal_parent;
+static bool migrate, doze, ordinary, pin, stop_parent, delay_parent, signal_parent;
 static const char *gate;
 static long count;
 
@@ -54,11 +55,9 @@ static void move_to(long cpu)
 		err(1, "sched_setaffinity");
 }
 
-static void run_straight(void)
+static void run_straight(long instructions)
 {
-	int i;
-
-	for (i = 0; i < 1400; i++)
+	for (; instructions > 0; instructions -= 250)
 		__asm__ volatile(".rept 250; nop; .endr");
 }
 
@@ -72,6 +71,10 @@ static void after_round(long round)
 		kill(getppid(), SIGUSR2);
 	if (stop_parent && round <= 2 * quarter)
 		kill(getppid(), round == quarter ? SIGSTOP : SIGCONT);
+	if (delay_parent && round == quarter) {
+		kill(getppid(), SIGCONT);
+		run_straight(20000000);
+	}
 }
 
 static void *worker(void *arg)
@@ -88,7 +91,7 @@ static void *worker(void *arg)
 		for (i = 0; i < syscalls; i++)
 			getppid();
 		if (ordinary)
-			run_straight();
+			run_straight(350000);
 		if (migrate)
 			move_to(index + round);
 		if (doze)
@@ -123,7 +126,7 @@ int main(int argc, char **argv)
 	bool snapshot = false;
 	int option;
 
-	while ((option = getopt(argc, argv, "t:f:msKzopkRw:Sl:")) != -1) {
+	while ((option = getopt(argc, argv, "t:f:msKzopkLRw:Sl:")) != -1) {
 		threads = option == 't' ? number(optarg) : threads;
 		forks = option == 'f' ? number(optarg) : forks;
 		gate = option == 'w' ? optarg : gate;
@@ -134,6 +137,7 @@ int main(int argc, char **argv)
 		ordinary |= option == 'o';
 		pin |= option == 'p';
 		stop_parent |= option == 'k';
+		delay_parent |= option == 'L';
 		signal_parent |= option == 'R';
 		snapshot |= option == 'S';
 		if (option == '?')
@@ -142,6 +146,8 @@ int main(int argc, char **argv)
 	if (optind != argc - 1 || threads > WORKERS_MAX)
 		errx(2, "the usage is at the top of calls.c");
 	count = number(argv[optind]);
+	if (delay_parent)
+		kill(getppid(), SIGSTOP);
 
 	for (i = 0; i < forks; i++) {
 		if (!fork()) {
