@@ -24,6 +24,8 @@ static bool needs_context_set(const struct cs_event *cs_event)
 
 static struct tracepoint *sched_switch;
 static unsigned int users;
+/* Not cs_mutex: a tracepoint waits for CPU hotplug, whose callbacks take that. */
+static DEFINE_MUTEX(hook_mutex);
 
 static void set_context(struct task_struct *task)
 {
@@ -53,25 +55,28 @@ static void find_sched_switch(struct tracepoint *tracepoint, void *unused)
 
 static int hook(void)
 {
-	if (!users) {
-		int ret;
+	int ret = 0;
 
+	mutex_lock(&hook_mutex);
+	if (!users) {
 		for_each_kernel_tracepoint(find_sched_switch, NULL);
 		ret = tracepoint_probe_register(sched_switch, on_switch, NULL);
-		if (ret)
-			return ret;
-		on_each_cpu(set_current, NULL, true);
+		if (!ret)
+			on_each_cpu(set_current, NULL, true);
 	}
-	users++;
-	return 0;
+	users += !ret;
+	mutex_unlock(&hook_mutex);
+	return ret;
 }
 
 static void unhook(void)
 {
-	if (--users)
-		return;
-	tracepoint_probe_unregister(sched_switch, on_switch, NULL);
-	tracepoint_synchronize_unregister();
+	mutex_lock(&hook_mutex);
+	if (!--users) {
+		tracepoint_probe_unregister(sched_switch, on_switch, NULL);
+		tracepoint_synchronize_unregister();
+	}
+	mutex_unlock(&hook_mutex);
 }
 
 #else

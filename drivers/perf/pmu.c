@@ -110,13 +110,18 @@ static int open_cs_event(struct perf_event *event)
 
 	cs_event->session->marked |= request.nr_marks > 0;
 	ret = add_sources(event, cs_event, sink);
-	if (!ret)
-		ret = cs_context_get(cs_event);
 	if (ret)
 		free_cs_event(event, cs_event);
 	else
 		event->pmu_private = cs_event;
 	return ret;
+}
+
+static void close_cs_event(struct perf_event *event)
+{
+	mutex_lock(&cs_mutex);
+	free_cs_event(event, event->pmu_private);
+	mutex_unlock(&cs_mutex);
 }
 
 static void event_destroy(struct perf_event *event)
@@ -127,10 +132,8 @@ static void event_destroy(struct perf_event *event)
 	if (event->parent)
 		return;
 	cs_reader_restore(&cs_event->reader);
-	mutex_lock(&cs_mutex);
 	cs_context_put(cs_event);
-	free_cs_event(event, cs_event);
-	mutex_unlock(&cs_mutex);
+	close_cs_event(event);
 }
 
 static int event_init(struct perf_event *event)
@@ -151,6 +154,11 @@ static int event_init(struct perf_event *event)
 		mutex_lock(&cs_mutex);
 		ret = open_cs_event(event);
 		mutex_unlock(&cs_mutex);
+		if (!ret) {
+			ret = cs_context_get(event->pmu_private);
+			if (ret)
+				close_cs_event(event);
+		}
 	}
 	if (ret) {
 		kfree(thread);
