@@ -57,6 +57,12 @@ test_an_address_follows_exec_and_dlopen() {
 	done
 }
 
+test_an_address_follows_loads_across_records() {
+	decode report own/reloads --json >report.json
+	expect_eq "alpha and omega" "$(calls report.json alpha) $(calls report.json omega)" "301 202"
+	expect_no_match report.json 'reused its addresses'
+}
+
 test_an_address_follows_another_threads_dlopen() {
 	local drivers
 	for drivers in own mainline; do

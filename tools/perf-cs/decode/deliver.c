@@ -415,8 +415,7 @@ static void take_gap(struct delivery *delivery, const struct batch *batch)
 		count_gap(delivery, batch->gap);
 	delivery->last_gap = batch->gap;
 	delivery->gaps++;
-	delivery->run->totals->guessed_windows += batch->piece->window.contested &&
-						  batch->lane_count;
+	delivery->run->totals->guessed_windows += batch->piece->has_change && batch->lane_count;
 }
 
 void delivery_take(struct delivery *delivery, struct batch *batch)

@@ -56,9 +56,11 @@ bool locator_set_context(struct locator *locator, u8 level, u8 world, struct flo
 
 	if (other || world != locator->world) {
 		const struct space *space = locator->space;
+		const u64 *reached = locator->reached;
 
 		find_space(locator, tid);
-		other = first || space != locator->space || world != locator->world;
+		other = first || space != locator->space || world != locator->world ||
+			(locator->window.contested && reached != locator->reached);
 		if (other)
 			forget_views(locator);
 	}
@@ -88,6 +90,8 @@ void locator_stamp(struct locator *locator, u64 ticks, struct flow *flow)
 	    !locator->input->conversion.mult)
 		return;
 	locator->stamped = input_time(locator->input, ticks);
+	if (locator->bet.mapping && !locator->bet.space)
+		forget_views(locator);
 	if (locator->stamped < locator->bet.change)
 		locator->bet = (struct bet){};
 	else if (!locator->bet.space)
@@ -139,7 +143,6 @@ static bool view_contested(struct locator *locator, u64 address)
 	chosen = space_view(space, address, locator->world, &window, locator->reached, &locator->view);
 	if (!chosen)
 		return false;
-	locator->view.size = 0;
 	change = space_next_change(space, address, window.contested ? *locator->reached : now,
 				   locator->window.end);
 	if (!change || (!window.contested && locator->bet.mapping && !locator->bet.space))
@@ -184,10 +187,20 @@ void locator_search(struct locator *locator, u64 address)
 		locator->cached[locator->next_cached++ % VIEW_CACHE] = *view;
 }
 
+void locator_refresh(struct locator *locator)
+{
+	if (!locator->space || locator->system_calls == locator->space->system_calls)
+		return;
+	locator->system_calls = locator->space->system_calls;
+	forget_views(locator);
+}
+
 void locator_system_call(struct locator *locator, int number)
 {
-	if (locator->window.contested && locator->space)
-		space_system_call(locator->space, number, &locator->window, locator->reached);
+	if (!locator->window.contested || !locator->space)
+		return;
+	space_system_call(locator->space, number, &locator->window, locator->reached);
+	locator_refresh(locator);
 }
 
 void locator_exception(struct locator *locator, u32 number, u64 address, struct flow *flow)

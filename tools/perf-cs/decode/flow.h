@@ -38,9 +38,10 @@ struct locator {
 	/* These serve contested windows alone. */
 	u64 *reached;
 	u64 stamped;		/* perf's time at the last timestamp */
+	u32 system_calls;	/* that the space had seen when the views were taken */
 	struct bet bet;
 
-	struct view view;	/* of the last address; its size is 0 if it may not be reused */
+	struct view view;	/* of the last address */
 	u64 told_bias;
 	unsigned int next_cached;
 	struct view cached[VIEW_CACHE];
@@ -72,6 +73,8 @@ void locator_introduce(struct locator *locator, struct flow *flow);
 /* For a gap, or the end of the input. */
 void locator_leave(struct locator *locator);
 void locator_stamp(struct locator *locator, u64 ticks, struct flow *flow);
+/* An address changes its meaning only after a system call, which may be in another lane. */
+void locator_refresh(struct locator *locator);
 void locator_system_call(struct locator *locator, int number);
 void locator_search(struct locator *locator, u64 address);
 void locator_exception(struct locator *locator, u32 number, u64 address, struct flow *flow);

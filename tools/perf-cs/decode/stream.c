@@ -77,6 +77,7 @@ void stream_advance(struct stream *stream, struct lane *lane, u8 *end)
 
 	if (end < stream->at)
 		return;
+	locator_refresh(&stream->etm.locator);
 	memcpy(start, stream->carry, stream->carried);
 	*end = 0;
 	feed(stream, lane->unit, start, end, &lane->flows[HEAD]);

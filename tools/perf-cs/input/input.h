@@ -89,6 +89,7 @@ struct piece {
 	struct bus *bus;
 	int fd;
 	u32 tid;		/* the thread, where the trace names none */
+	bool has_change;	/* of what an address means */
 	bool one_thread;	/* it is all that thread's */
 	bool has_all_cpus;	/* in the order that they ran */
 	u8 gap_before, gap_after;

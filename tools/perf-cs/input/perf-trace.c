@@ -7,6 +7,8 @@
 #include "input/perf.h"
 
 #define AUX_FLAG_RAW		0x100
+/* More trace than a load takes up to its mapping, with the kernel's part. */
+#define CONTEST_LEAD		BIT(20)
 #define THREAD_RING		BIT(32)
 
 struct aux {
@@ -379,19 +381,18 @@ static void find_unclaimed(struct perf_reader *reader)
 		reader->input->pieces.at[reader->input->pieces.count - 1].gap_after = GAP_MISSING;
 }
 
-/* The piece before a change is followed in order too: the system calls may begin in it. */
+/* What comes before a change is followed in order too: the system calls begin there. */
 static void mark_contested(struct perf_reader *reader)
 {
-	struct piece *pieces = reader->input->pieces.at;
+	u64 lead = 0;
 
-	for (size_t i = 0; i < reader->input->pieces.count; i++) {
-		size_t before = vec_rank(&reader->contested, time, pieces[i].window.start);
-		size_t by_end = vec_rank(&reader->contested, time, pieces[i].window.end);
+	for (size_t i = reader->input->pieces.count; i--;) {
+		struct piece *piece = &reader->input->pieces.at[i];
 
-		if (before == by_end)
-			continue;
-		pieces[i].window.contested = true;
-		pieces[i - !!i].window.contested = true;
+		piece->has_change = vec_rank(&reader->contested, time, piece->window.start) !=
+				    vec_rank(&reader->contested, time, piece->window.end);
+		piece->window.contested = piece->has_change || lead;
+		lead = piece->has_change ? CONTEST_LEAD : lead - MIN(lead, piece->size);
 	}
 }
 
