@@ -242,7 +242,7 @@ int cs_filters_validate(struct list_head *filters);
 void cs_filters_sync(struct perf_event *event);
 void cs_filters_limit(const struct cs_device *source);
 
-/* context.c; under cs_mutex */
+/* context.c; not under cs_mutex */
 int cs_context_get(const struct cs_event *cs_event);
 void cs_context_put(const struct cs_event *cs_event);
 
