@@ -85,7 +85,6 @@ enum gap_cause {
 struct piece {
 	u64 offset, size;	/* in the file */
 	struct window window;
-	u64 previous_end;	/* of the last piece from its sink */
 	struct bus *bus;
 	int fd;
 	u32 tid;		/* the thread, where the trace names none */

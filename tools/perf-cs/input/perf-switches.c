@@ -30,7 +30,7 @@ struct owner input_owner(const struct input *input, const struct piece *piece,
 			 const struct unit *unit)
 {
 	const struct thread_switch *switches = unit->switches.at;
-	size_t first = vec_rank(&unit->switches, time, piece->previous_end);
+	size_t first = vec_rank(&unit->switches, time, piece->window.start);
 	size_t end = vec_rank(&unit->switches, time, piece->window.end);
 	struct owner owner = { piece->tid };
 	bool found = false;

@@ -349,11 +349,9 @@ static void add_pieces(struct assembly *assembly, const struct aux *aux)
 		piece.window.start = piece.bus->time_before;
 	piece.window.start = MIN(piece.window.start ?: assembly->started, aux->stamp.time);
 	piece.window.end = aux->stamp.time;
-	piece.previous_end = reader->snapshot_mode ? 0 : piece.bus->last_time;
 	if (aux->size) {
 		piece.bus->time_before = piece.bus->last_time;
 		*last_time = aux->stamp.time;
-		piece.bus->last_time = aux->stamp.time;
 	}
 	/* An empty record flags where a gap opens, and the ring's next one where it closes. */
 	if (partial)
