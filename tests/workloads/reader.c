@@ -23,7 +23,7 @@ static void show(const char *step)
 static int open_event(const char *type, int pid, int cpu)
 {
 	struct perf_event_attr attr = {
-		.size = sizeof(attr), .type = strtoul(type, NULL, 10), .disabled = 1,
+		.size = sizeof(attr), .type = (__u32)strtod(type, NULL), .disabled = 1,
 	};
 	int fd = (int)syscall(SYS_perf_event_open, &attr, pid, cpu, -1, 0);
 
