@@ -107,6 +107,14 @@ test_threads_are_told_apart() {
 	expect_eq "the main thread's" "$(calls one.json marker_main)" 0
 }
 
+test_threads_are_told_apart_by_their_records() {
+	expect_own_counts own/anonymous --sort thread
+	expect_eq "threads of flow" \
+		"$(json '[.threads[] | select(.name == "flow-static")] | length' report.json)" 3
+	expect_eq "trace of no thread" \
+		"$(json '[.threads[] | select(.name == "cpu1")] | length' report.json)" 0
+}
+
 test_a_piped_recording_from_a_pipe() {
 	# shellcheck disable=SC2002 # it must not be seekable
 	cat "$SUITE/own/piped.data" | perf-cs report -i - --json --sysroot "$SUITE/guest" \

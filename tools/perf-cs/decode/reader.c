@@ -125,9 +125,12 @@ static bool find_bytes(struct reader *reader)
 			reader->blind = true;
 		}
 		if (framed && left >= FRAME_SIZE && is_barrier(reader->bytes + reader->used)) {
-			reader->gap = reader->gap ?: GAP_WRAPPED;
-			reader->had_barrier = true;
-			reader->blind = true;
+			if (!piece->lossless) {
+				reader->gap = reader->gap ?: GAP_WRAPPED;
+				reader->had_barrier = true;
+				reader->blind = true;
+			}
+			reader->deframer.id = 0;
 			reader->used += FRAME_SIZE;
 		} else if (left >= (framed ? FRAME_SIZE : 1)) {
 			return true;

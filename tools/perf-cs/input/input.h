@@ -38,6 +38,7 @@ struct thread_switch {
 	u64 time;
 	u32 tid;
 	bool out;
+	bool cut;		/* a record of the thread's trace ended just before it */
 };
 
 /* A source of trace. */
@@ -51,6 +52,7 @@ struct unit {
 	u8 trace_id;
 	bool system_time;	/* its timestamps are the CPU's virtual counter */
 	DECLARE_VEC(struct thread_switch) switches;	/* of its CPU, if it names no threads */
+	size_t cuts;
 	/* Of a unit whose core runs firmware, and not Linux. */
 	const char *name;
 	struct space *firmware;
@@ -88,6 +90,7 @@ struct piece {
 	struct bus *bus;
 	int fd;
 	u32 tid;		/* the thread, where the trace names none */
+	bool lossless;		/* the driver says so, and a barrier in it is then no gap */
 	bool has_change;	/* of what an address means */
 	bool one_thread;	/* it is all that thread's */
 	bool has_all_cpus;	/* in the order that they ran */
@@ -126,6 +129,7 @@ struct input {
 	struct image *ownerless;	/* and for those of a piece that processes share */
 	struct space *likely_space;	/* of trace that names no thread */
 	bool user_only;
+	bool cut_at_switches;		/* no piece has more than its own thread */
 	bool known_threads_only;	/* others were traced too, but are of no interest */
 	bool timed;			/* windows are in nanoseconds, not just in order */
 	u64 start_time;			/* of tracing, if timed */

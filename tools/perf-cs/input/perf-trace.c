@@ -16,6 +16,7 @@ struct aux {
 	u64 ring, start, size;
 	u32 flags, tid;
 	int cpu;
+	bool invented;
 };
 
 struct chunk {
@@ -336,6 +337,8 @@ static void add_pieces(struct assembly *assembly, const struct aux *aux)
 	if (ring & THREAD_RING) {
 		piece.tid = ring;
 		piece.one_thread = true;
+	} else if (piece.tid == NO_TID) {
+		piece.tid = switches_last_thread(reader, aux->cpu, aux->stamp.time);
 	}
 	/* The driver may have sorted trace that names no threads into each CPU's own ring. */
 	if (piece.one_thread || !unit_names_threads(reader->input->units.at[0]))
@@ -352,7 +355,11 @@ static void add_pieces(struct assembly *assembly, const struct aux *aux)
 	if (aux->size) {
 		piece.bus->time_before = piece.bus->last_time;
 		*last_time = aux->stamp.time;
+		reader->input->cut_at_switches |=
+			switches_note_record(reader, aux->cpu, piece.tid, aux->stamp.time);
 	}
+	piece.lossless = !reader->snapshot_mode && !aux->invented && !partial &&
+			 !(aux->flags & PERF_AUX_FLAG_TRUNCATED);
 	/* An empty record flags where a gap opens, and the ring's next one where it closes. */
 	if (partial)
 		flag_gap(assembly, GAP_LOST, state->in_gap);
@@ -461,7 +468,7 @@ static void invent_auxes(struct perf_reader *reader)
 
 		*vec_add(&reader->auxes) = (struct aux){
 			{ FOREVER, chunk->stamp.place }, 0, chunk->start, chunk->size, 0,
-			thread ? (u32)chunk->ring : NO_TID, thread ? -1 : (int)chunk->ring,
+			thread ? (u32)chunk->ring : NO_TID, thread ? -1 : (int)chunk->ring, true,
 		};
 	}
 }

@@ -92,6 +92,9 @@ struct history {
 /* Takes the pieces of a ring's next snapshot; if it is full, older trace may have gone. */
 void skip_repeated_trace(struct history *history, struct piece *pieces, size_t count, bool full);
 
+/* Takes the end of an AUX record. Returns whether the driver evidently ends one at each switch. */
+bool switches_note_record(struct perf_reader *reader, int cpu, u32 tid, u64 time);
+u32 switches_last_thread(const struct perf_reader *reader, int cpu, u64 time);
 void switches_finish(struct perf_reader *reader);
 void sideband_finish(struct perf_reader *reader, const char *kcore_dir);
 void trace_finish(struct perf_reader *reader, bool cut_short);
