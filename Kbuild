@@ -3,6 +3,7 @@
 # Out of tree there is no Kconfig, so every driver is a module.
 ifneq ($(KBUILD_EXTMOD),)
 CONFIG_CSTRACE := m
+CONFIG_CSTRACE_ETM3 := m
 CONFIG_CSTRACE_ETM4 := $(if $(CONFIG_ARM64),m)
 CONFIG_CSTRACE_STM := $(if $(CONFIG_STM),m)
 CONFIG_CSTRACE_LINKS := m
@@ -19,12 +20,15 @@ cstrace_top := $(dir $(lastword $(filter %/Kbuild,$(MAKEFILE_LIST))))
 ccflags-y := -I$(cstrace_top)include -include $(cstrace_top)include/cstrace/compat.h
 
 obj-$(CONFIG_CSTRACE) += cstrace.o
-cstrace-y := $(addprefix drivers/core/,main.o crash.o device.o driver.o graph.o manual.o of.o \
-		reader.o regs.o report.o route.o sleep.o span.o syscfg.o sysfs.o trial.o) \
+cstrace-y := $(addprefix drivers/core/,main.o cpu-unit.o crash.o device.o driver.o graph.o manual.o \
+		of.o reader.o regs.o report.o route.o sleep.o span.o syscfg.o sysfs.o trial.o) \
 	     $(addprefix drivers/perf/,pmu.o batch.o context.o drain.o filter.o priority.o ring.o \
 		session.o snapshot.o sort.o terms.o) \
 	     drivers/sinks/buffer.o
 cstrace-$(CONFIG_ACPI) += drivers/core/acpi.o
+
+obj-$(CONFIG_CSTRACE_ETM3) += cstrace-etm3.o
+cstrace-etm3-y := $(addprefix drivers/sources/,etm3.o etm3-hw.o etm3-program.o etm3-sysfs.o)
 
 obj-$(CONFIG_CSTRACE_ETM4) += cstrace-etm4.o
 cstrace-etm4-y := $(addprefix drivers/sources/,etm4.o etm4-build.o etm4-caps.o etm4-events.o \

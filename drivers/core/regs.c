@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* System registers, bounded waits, the software lock and claim tags. */
+/* System and coprocessor registers, bounded waits, the software lock and claim tags. */
 #include <linux/delay.h>
 #include <cstrace/regs.h>
 
@@ -10,10 +10,10 @@
 #define QUICK_TRIES	16
 #define SLOW_TRIES	10000	/* a microsecond each */
 
-#ifdef CONFIG_ARM64
-
 /* An instruction holds its register's number, so each offset needs one of its own. */
-#define SYSREG(offset) sys_reg(2, 1, (offset) >> 9, ((offset) >> 2) & 15, ((offset) >> 6) & 7)
+#define CRN(offset)	((offset) >> 9)
+#define CRM(offset)	(((offset) >> 2) & 15)
+#define OP2(offset)	(((offset) >> 6) & 7)
 #define EACH_16(X, at)	X(at) X((at) + 4) X((at) + 8) X((at) + 12)
 #define EACH_64(X, at)	EACH_16(X, at) EACH_16(X, (at) + 16) EACH_16(X, (at) + 32) \
 			EACH_16(X, (at) + 48)
@@ -23,16 +23,22 @@
 			EACH_16(X, 0x300) EACH_256(X, 0x400) EACH_256(X, 0x600)		\
 			EACH_64(X, 0xf80) X(CS_DEVID)
 
+#ifdef CONFIG_ARM64
+#define SYSREG(offset)		sys_reg(2, 1, CRN(offset), CRM(offset), OP2(offset))
 #define READ_CASE(offset)	case offset: value = read_sysreg_s(SYSREG(offset)); break;
 #define WRITE_CASE(offset)	case offset: write_sysreg_s(value, SYSREG(offset)); break;
-
 #else
-#define EACH_OFFSET(X)
+#define CP14			" p14, 1, %0, c%c1, c%c2, %c3"
+#define NUMBER(offset)		"i" (CRN(offset)), "i" (CRM(offset)), "i" (OP2(offset))
+#define MRC(value, offset)	asm volatile("mrc" CP14 : "=r" (value) : NUMBER(offset))
+#define MCR(value, offset)	asm volatile("mcr" CP14 : : "r" ((u32)(value)), NUMBER(offset))
+#define READ_CASE(offset)	case offset: MRC(value, offset); break;
+#define WRITE_CASE(offset)	case offset: MCR(value, offset); break;
 #endif
 
 u64 cs_sysreg_read(unsigned int offset)
 {
-	u64 value = 0;
+	unsigned long value = 0;
 
 	switch (offset) {
 	default:

@@ -221,8 +221,10 @@ int etm4_stop(struct cs_device *cs)
 }
 
 /* The trace has to leave the unit, and its state has to reach the shadow, before power goes. */
-void etm4_sleep(struct etm4 *etm, bool offline)
+void etm4_sleep(struct cs_device *cs, bool offline)
 {
+	struct etm4 *etm = to_etm4(cs);
+
 	if (!etm->awake)
 		return;
 	if (etm->claimed && etm->running && !halt(etm))
@@ -235,8 +237,10 @@ void etm4_sleep(struct etm4 *etm, bool offline)
 	etm->filters_now = 0;
 }
 
-void etm4_wake(struct etm4 *etm)
+void etm4_wake(struct cs_device *cs)
 {
+	struct etm4 *etm = to_etm4(cs);
+
 	if (etm->awake)
 		return;
 	etm->awake = true;

@@ -1,7 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* The ETMv4 and ETE driver: probing, following its CPU's power, and getting work onto that CPU. */
-#include <linux/cpu.h>
-#include <linux/cpu_pm.h>
+/* The ETMv4 and ETE driver: probing, and sysfs sessions. */
 #include <linux/mod_devicetable.h>
 #include <linux/slab.h>
 
@@ -9,82 +7,34 @@
 
 #define MAY_USE_SYSTEM_REGISTERS 1UL
 
-static DEFINE_PER_CPU(struct etm4 *, cpu_etm);
-static enum cpuhp_state hotplug_state;
-
-struct call {
-	int (*fn)(struct etm4 *etm, void *arg);
-	struct etm4 *etm;
-	void *arg;
-	int ret;
-};
-
-static void make_call(void *arg)
+static int do_own(struct cs_device *cs, void *unused)
 {
-	struct call *call = arg;
-
-	call->ret = call->fn(call->etm, call->arg);
-}
-
-/*
- * A CPU that is offline touches nothing, so then @fn runs here and finds the unit
- * asleep. cs_mutex keeps the hotplug callbacks from waking it meanwhile.
- */
-static int on_its_cpu(struct etm4 *etm, int (*fn)(struct etm4 *etm, void *arg), void *arg)
-{
-	struct call call = { .fn = fn, .etm = etm, .arg = arg };
-
-	lockdep_assert_held(&cs_mutex);
-	if (smp_call_function_single(etm->cs.cpu, make_call, &call, true))
-		make_call(&call);
-	return call.ret;
-}
-
-static int do_own(struct etm4 *etm, void *unused)
-{
-	return etm4_own(etm);
-}
-
-static int explain(struct cs_device *cs, int error)
-{
-	switch (error) {
-	case -EBUSY:
-		return cs_fail_claimed(cs);
-	case -EACCES:
-		return cs_fail(cs, error,
-			       "firmware forbids trace, as it does after a secure boot; enable non-secure trace (NIDEN)");
-	case -ETIMEDOUT:
-		return cs_fail(cs, error, "it does not start or stop; check the trace clock");
-	case -ENXIO:
-		return cs_fail(cs, error, "CPU %d is offline; bring it online first", cs->cpu);
-	default:
-		return error;
-	}
+	return etm4_own(to_etm4(cs));
 }
 
 static int etm4_enable(struct cs_device *cs)
 {
-	return explain(cs, on_its_cpu(to_etm4(cs), do_own, NULL));
+	return cs_explain_unit(cs, cs_on_its_cpu(cs, do_own, NULL));
 }
 
-static int do_disown(struct etm4 *etm, void *unused)
+static int do_disown(struct cs_device *cs, void *unused)
 {
-	etm4_disown(etm);
+	etm4_disown(to_etm4(cs));
 	return 0;
 }
 
 static void etm4_disable(struct cs_device *cs)
 {
-	on_its_cpu(to_etm4(cs), do_disown, NULL);
+	cs_on_its_cpu(cs, do_disown, NULL);
 }
 
-static int do_start(struct etm4 *etm, void *program)
+static int do_start(struct cs_device *cs, void *program)
 {
-	int ret = etm->awake ? etm4_load(&etm->cs, program, NULL) : -ENXIO;
+	int ret = to_etm4(cs)->awake ? etm4_load(cs, program, NULL) : -ENXIO;
 
-	ret = ret ?: etm4_start(&etm->cs);
+	ret = ret ?: etm4_start(cs);
 	if (ret)
-		etm4_stop(&etm->cs);
+		etm4_stop(cs);
 	return ret;
 }
 
@@ -95,14 +45,15 @@ static int etm4_start_manual(struct cs_device *cs, const struct cs_request *requ
 
 	if (IS_ERR(program))
 		return PTR_ERR(program);
-	ret = on_its_cpu(to_etm4(cs), do_start, program);
+	ret = cs_on_its_cpu(cs, do_start, program);
 	kfree(program);
-	return explain(cs, ret);
+	return cs_explain_unit(cs, ret);
 }
 
 /* As in mainline, the files then show where the counters and single-shot controls got to. */
-static int do_stop(struct etm4 *etm, void *unused)
+static int do_stop(struct cs_device *cs, void *unused)
 {
+	struct etm4 *etm = to_etm4(cs);
 	struct etm4_image *image = &etm->settings.image;
 	int ret = etm4_stop(&etm->cs);
 	unsigned int i;
@@ -120,11 +71,12 @@ static int do_stop(struct etm4 *etm, void *unused)
 
 static void etm4_stop_manual(struct cs_device *cs)
 {
-	explain(cs, on_its_cpu(to_etm4(cs), do_stop, NULL));
+	cs_explain_unit(cs, cs_on_its_cpu(cs, do_stop, NULL));
 }
 
-static int do_peek(struct etm4 *etm, void *arg)
+static int do_peek(struct cs_device *cs, void *arg)
 {
+	struct etm4 *etm = to_etm4(cs);
 	u32 *value = arg;
 
 	if (!etm->awake)
@@ -158,7 +110,7 @@ static int etm4_peek(struct cs_device *cs, unsigned int offset, u32 *value)
 		return 0;
 	}
 	*value = offset;
-	return explain(cs, on_its_cpu(etm, do_peek, value));
+	return cs_explain_unit(cs, cs_on_its_cpu(cs, do_peek, value));
 }
 
 static const struct cs_source_ops etm4_source_ops = {
@@ -197,14 +149,13 @@ static void explain_identity(struct etm4 *etm, int error)
 			etm->idr[1]);
 }
 
-/* The first time that the CPU is online, on that CPU. */
-static void discover(struct etm4 *etm)
+static int discover(struct cs_device *cs, bool first)
 {
-	struct cs_device *cs = &etm->cs;
-	int ret;
+	struct etm4 *etm = to_etm4(cs);
+	int ret = cs_power_get(cs);
 
-	if (cs_power_get(cs))
-		return;
+	if (ret)
+		return ret;
 	local_irq_disable();
 	ret = etm4_identify(etm);
 	if (!ret) {
@@ -212,7 +163,7 @@ static void discover(struct etm4 *etm)
 		REG(&etm->shadow, TRCTRACEIDR) = 1;
 		etm->awake = true;
 		/* Stops whatever a boot loader or an earlier kernel left running. */
-		if (!this_cpu_read(cpu_etm))
+		if (first)
 			etm4_own(etm);
 		etm4_disown(etm);
 	}
@@ -220,63 +171,15 @@ static void discover(struct etm4 *etm)
 	cs_power_put(cs);
 	if (ret) {
 		explain_identity(etm, ret);
-		return;
+		return ret;
 	}
 	cs->ops = etm->caps.ete ? &ete_ops : &etm4_ops;
 	/* An ETE's second output leads to its CPU's trace buffer. */
 	cs->nr_out = 1 + etm->caps.ete;
 	etm4_reset_settings(etm);
 	cs->nr_comparators = etm->caps.comparators;
-	if (!cs_register(cs))
-		this_cpu_write(cpu_etm, etm);
+	return cs_register(cs);
 }
-
-/* A trace unit that fails must not keep its CPU from coming online. */
-static int cpu_came(unsigned int cpu, struct hlist_node *node)
-{
-	struct etm4 *etm = container_of(node, struct etm4, hotplug);
-
-	if (etm->cs.cpu != cpu)
-		return 0;
-	if (!etm->nr_offsets) {
-		discover(etm);
-		return 0;
-	}
-	mutex_lock(&cs_mutex);
-	local_irq_disable();
-	this_cpu_cmpxchg(cpu_etm, NULL, etm);
-	etm4_wake(etm);
-	local_irq_enable();
-	mutex_unlock(&cs_mutex);
-	return 0;
-}
-
-static int cpu_going(unsigned int cpu, struct hlist_node *node)
-{
-	struct etm4 *etm = container_of(node, struct etm4, hotplug);
-
-	if (etm->cs.cpu != cpu)
-		return 0;
-	local_irq_disable();
-	etm4_sleep(etm, true);
-	this_cpu_cmpxchg(cpu_etm, etm, NULL);
-	local_irq_enable();
-	return 0;
-}
-
-static int on_idle(struct notifier_block *block, unsigned long action, void *unused)
-{
-	struct etm4 *etm = this_cpu_read(cpu_etm);
-
-	if (etm && action == CPU_PM_ENTER)
-		etm4_sleep(etm, false);
-	else if (etm && (action == CPU_PM_EXIT || action == CPU_PM_ENTER_FAILED))
-		etm4_wake(etm);
-	return NOTIFY_OK;
-}
-
-/* After Linux's PMU driver, which clears PMCR_EL0.X on the way out of idle. */
-static struct notifier_block idle_notifier = { .notifier_call = on_idle, .priority = -1 };
 
 static int etm4_probe(struct cs_device *cs)
 {
@@ -285,12 +188,15 @@ static int etm4_probe(struct cs_device *cs)
 	cs->cpu = cs_described_cpu(cs);
 	if (cs->cpu < 0)
 		return cs->cpu;
-	return cpuhp_state_add_instance(hotplug_state, &to_etm4(cs)->hotplug);
+	to_etm4(cs)->follower = (struct cs_cpu_follower){
+		.cs = cs, .discover = discover, .sleep = etm4_sleep, .wake = etm4_wake,
+	};
+	return cs_follow_cpu(&to_etm4(cs)->follower);
 }
 
 static void etm4_remove(struct cs_device *cs)
 {
-	cpuhp_state_remove_instance(hotplug_state, &to_etm4(cs)->hotplug);
+	cs_unfollow_cpu(&to_etm4(cs)->follower);
 }
 
 static struct amba_cs_uci_id etm4_architecture = {
@@ -335,38 +241,7 @@ static struct cs_driver etm4_driver = {
 	.probe = etm4_probe,
 	.remove = etm4_remove,
 };
-
-static int __init etm4_init(void)
-{
-	int ret = cpuhp_setup_state_multi(CPUHP_AP_ONLINE_DYN, "cstrace/etm4:online", cpu_came,
-					  cpu_going);
-
-	if (ret < 0)
-		return ret;
-	hotplug_state = ret;
-	ret = cpu_pm_register_notifier(&idle_notifier);
-	if (ret)
-		goto out_hotplug;
-	ret = cs_driver_register(&etm4_driver);
-	if (!ret)
-		return 0;
-
-	cpu_pm_unregister_notifier(&idle_notifier);
-out_hotplug:
-	cpuhp_remove_multi_state(hotplug_state);
-	return ret;
-}
-module_init(etm4_init);
-
-static void __exit etm4_exit(void)
-{
-	cs_driver_unregister(&etm4_driver);
-	cpu_pm_unregister_notifier(&idle_notifier);
-	/* A CPU may still be in the notifier. */
-	synchronize_rcu();
-	cpuhp_remove_multi_state(hotplug_state);
-}
-module_exit(etm4_exit);
+module_cs_driver(etm4_driver);
 
 MODULE_DESCRIPTION("CoreSight trace: ETMv4 and ETE");
 MODULE_LICENSE("GPL");

@@ -3,6 +3,7 @@
 #ifndef CSTRACE_ETM4_H
 #define CSTRACE_ETM4_H
 
+#include <cstrace/cpu-unit.h>
 #include <cstrace/regs.h>
 #include <cstrace/source.h>
 
@@ -212,7 +213,7 @@ struct etm4_settings {
 /**
  * struct etm4 - one trace unit
  * @cs: the core's view
- * @hotplug: for the CPU's hotplug callbacks
+ * @follower: ties it to its CPU
  * @idr: its ID registers
  * @own_os_lock: it has an OS lock, and does not follow the CPU's
  * @devarch: its architecture
@@ -240,7 +241,7 @@ struct etm4_settings {
  */
 struct etm4 {
 	struct cs_device cs;
-	struct hlist_node hotplug;
+	struct cs_cpu_follower follower;
 	u32 idr[ETM4_NR_IDRS];
 	bool own_os_lock;
 	u32 devarch;
@@ -285,8 +286,8 @@ u32 etm4_fetch(struct etm4 *etm, unsigned int offset);
 void etm4_fetch_state(struct etm4 *etm);
 int etm4_start(struct cs_device *cs);
 int etm4_stop(struct cs_device *cs);
-void etm4_sleep(struct etm4 *etm, bool offline);
-void etm4_wake(struct etm4 *etm);
+void etm4_sleep(struct cs_device *cs, bool offline);
+void etm4_wake(struct cs_device *cs);
 
 /* etm4-build.c */
 

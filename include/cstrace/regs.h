@@ -24,7 +24,7 @@
 #define CS_AUTH_DISABLED	2
 #define CS_AUTH_ENABLED		3
 
-/* A device with no base is the running CPU's trace unit, reached through system registers. */
+/* A device with no base is the running CPU's trace unit, reached by system registers or CP14. */
 u64 cs_sysreg_read(unsigned int offset);
 void cs_sysreg_write(unsigned int offset, u64 value);
 
