@@ -1,8 +1,10 @@
 # SPDX-License-Identifier: GPL-2.0-only
-# The arm64 programs that tests and benchmarks trace.
+# The Arm programs that tests and benchmarks trace.
 
-WORKLOADS := $(addprefix $(BUILD)/workloads/,calls libwork.so pingpong fragment mix reader)
+WORKLOADS := $(addprefix $(BUILD)/workloads/,calls libwork.so pingpong fragment mix calls32 \
+	firmware-r5 firmware-arm11 reader)
 WORKLOAD_CC := $(BUILDROOT) aarch64-linux-gnu-gcc -O2 -g -Wall -Wextra -Werror
+WORKLOAD_CC32 := $(BUILDROOT) --with armhf arm-linux-gnueabihf-gcc -O2 -g -Wall -Wextra -Werror
 TEST_NEEDS += workloads
 
 .PHONY: workloads
@@ -17,6 +19,18 @@ $(BUILD)/workloads/libwork.so:
 $(BUILD)/workloads/mix: $(wildcard tests/stress/mix*.[ch] tests/workloads/work.[ch])
 	@mkdir -p $(@D)
 	$(WORKLOAD_CC) -o $@ $(filter %.c,$^)
+
+# Static, to run under the arm64 kernel too. The linker would warn that dlopen() then fails.
+$(BUILD)/workloads/calls32: $(addprefix tests/workloads/,calls.c work.c work.h)
+	@mkdir -p $(@D)
+	$(WORKLOAD_CC32) -static -Wl,--no-warnings -o $@ $(filter %.c,$^)
+
+$(BUILD)/workloads/firmware-r5: CORE := cortex-r5
+$(BUILD)/workloads/firmware-arm11: CORE := arm1176jz-s
+$(BUILD)/workloads/firmware-%: tests/workloads/firmware.S
+	@mkdir -p $(@D)
+	$(WORKLOAD_CC32) -mcpu=$(CORE) -mfloat-abi=soft -nostdlib -static \
+		-Wl,-Ttext=0,--build-id=none,--no-fix-arm1176,-z,noexecstack -o $@ $<
 
 $(BUILD)/workloads/%: tests/workloads/%.c
 	@mkdir -p $(@D)

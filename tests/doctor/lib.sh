@@ -14,8 +14,9 @@ UNKNOWN_SOC='/ { compatible = "cstrace,unknown-soc"; };'
 # The chip's links, by the overlay's labels: from, output, to, input. The first ten carry trace.
 LINKS=("etm0 0 funnel1 0" "etm1 0 funnel1 1" "etm2 0 funnel1 2" "etm3 0 funnel1 3"
 	"funnel1 0 etf1 0" "etf1 0 funnel2 2" "stm 0 funnel2 0" "funnel2 0 etf2 0"
-	"etf2 0 replicator 0" "replicator 0 etr 0" "replicator 1 tpiu 0" "funnel0 0 funnel2 3")
-FREE_INPUTS=("funnel2 1" "funnel0 0" "funnel0 1" "funnel0 2")
+	"etf2 0 replicator 0" "replicator 0 etr 0" "replicator 1 tpiu 0" "funnel0 0 funnel2 3"
+	"r5_etm0 0 funnel0 0" "r5_etm1 0 funnel0 1")
+FREE_INPUTS=("funnel2 1" "funnel0 2")
 
 # For files that never boot the board: every tool is then at hand.
 stay_in_buildroot() {
@@ -58,7 +59,7 @@ port() {
 # wiring LINK...: source that leaves the tree with those links and no others.
 wiring() {
 	local link from output to input device
-	for device in etm{0..3} stm funnel{0..2} etf{1,2} replicator etr tpiu; do
+	for device in etm{0..3} r5_etm{0,1} stm funnel{0..2} etf{1,2} replicator etr tpiu; do
 		echo "&$device { /delete-node/ in-ports; /delete-node/ out-ports; };"
 	done
 	for link; do

@@ -11,7 +11,11 @@ void service(unsigned int operation, const void *data, size_t size)
 {
 	ServiceRequest request = { operation, (uintptr_t)data, size };
 
-	__asm__ volatile("msr " SERVICE_REGISTER ", %0" : : "r"(&request) : "memory");
+#ifdef __aarch64__
+	__asm__ volatile(SERVICE_WRITE_A64 : : "r"(&request) : "memory");
+#else
+	__asm__ volatile(SERVICE_WRITE_A32 : : "r"(&request) : "memory");
+#endif
 }
 
 const char *service_counters(void)

@@ -39,8 +39,8 @@ make_disk() {
 prepare_guest_root() {
 	local packages
 	read -ra packages <<<"$(package_set guest)"
-	guest_root=$("$TOP/scripts/debian-root" "guest-$series" "$suite" arm64 "${packages[@]}")
-	disk=$CACHE/vboard/disk-$series-$(digest "${packages[@]}" "$(<"$guest_root/.unpacked")")
+	guest_root=$("$TOP/scripts/debian-root" "guest-$system" "$suite" "$arch" "${packages[@]}")
+	disk=$CACHE/vboard/disk-$system-$(digest "${packages[@]}" "$(<"$guest_root/.unpacked")")
 	cached "$disk" make_disk
 }
 
@@ -52,8 +52,8 @@ make_base() {
 	printf '%s\n' root:x:0:0::/root:/bin/bash nobody:x:65534:65534::/tmp:/bin/bash \
 		>"$root/etc/passwd"
 	printf '%s\n' root:x:0: nogroup:x:65534: >"$root/etc/group"
-	for program in init vboard/bin/vboard-{stats,bare-metal}; do
-		"$TOP/scripts/buildroot" aarch64-linux-gnu-gcc -O2 -Wall -Wextra -Werror -static -s \
+	for program in init vboard/bin/vboard-{stats,bare-metal,firmware}; do
+		"$TOP/scripts/buildroot" "${cross}gcc" -O2 -Wall -Wextra -Werror -static -s \
 			-o "$root/$program" "$TOP/tools/vboard/guest"/{"${program##*/}",service}.c
 	done
 	chmod -R a+rX "$root"
@@ -75,7 +75,7 @@ bare_metal_program() {
 }
 
 pack_modules() {
-	"$TOP/scripts/buildroot" "$TOP/tools/vboard/lib/collect-modules" \
+	CROSS_COMPILE=$cross "$TOP/scripts/buildroot" "$TOP/tools/vboard/lib/collect-modules" \
 		"$kernel_modules" "$release" "$work/modules" "${@:2}"
 	pack "$work/modules" >"$1"
 }
@@ -89,7 +89,7 @@ own_modules() {
 		mkdir -p "$dir"
 		find "$dir" \( -name '*.ko' -o -name '*.cpio' \) -delete
 		"$TOP/scripts/buildroot" env MAKEFLAGS= make -j"$(nproc)" -C "$TOP" modules KDIR="$kdir" \
-			ARCH=arm64 CROSS_COMPILE=aarch64-linux-gnu- MODULES_DIR="$dir/build" \
+			ARCH="$kernel_arch" CROSS_COMPILE="$cross" MODULES_DIR="$dir/build" \
 			>"$work/make.log" 2>&1 || { cat "$work/make.log" >&2 && die "cannot build the drivers"; }
 		pack_modules "$dir/part" "$dir/build"
 		mv "$dir/part" "$dir/$sources.cpio"
@@ -112,14 +112,14 @@ modules() {
 # Writes the initramfs, in which init finds what to load and what to run.
 initramfs() {
 	local base run=$work/run
-	base=$CACHE/vboard/base-$(content tools/vboard/{guest,lib/guest.sh,qemu/service-abi.h})
+	base=$CACHE/vboard/base-$arch-$(content tools/vboard/{guest,lib/guest.sh,qemu/service-abi.h})
 	cached "$base" make_base
 	mkdir -p "$run/vboard/bin"
 	ln -s "$drivers.list" "$run/vboard/drivers"
 	[ $# = 0 ] || printf '%s\0' "$@" >"$run/vboard/command"
 	if [ -z "${VBOARD_NO_PERF_CS:-}" ]; then
-		MAKEFLAGS='' make -s -C "$TOP" perf-cs-arm64 >&2
-		cp "$TOP/build/arm64/perf-cs" "$run/vboard/bin/"
+		MAKEFLAGS='' make -s -C "$TOP" "perf-cs-$arch" >&2
+		cp "$TOP/build/$arch/perf-cs" "$run/vboard/bin/"
 	fi
 	chmod -R a+rX "$run"
 	cat "$base"

@@ -15,6 +15,7 @@
 typedef struct ComponentKind ComponentKind;
 typedef struct CtiWiring CtiWiring;
 typedef struct EtmIds EtmIds;
+typedef struct Etm3Ids Etm3Ids;
 
 /* One 4 KiB block of the trace fabric. */
 typedef struct Part {
@@ -31,6 +32,7 @@ typedef struct Part {
     uint32_t part_number;       /* if not the kind's */
     unsigned core;
     const EtmIds *etm_ids;
+    const Etm3Ids *etm3_ids;    /* two: the second for the fault "older" */
     const CtiWiring *triggers;
     uint32_t ram_size;
     uint16_t stream_id;

@@ -1,6 +1,6 @@
 /*
- * ETMv4 instruction trace packets (Arm IHI 0064), for A64 on a unit that
- * traces no speculation
+ * ETMv4 instruction trace packets (Arm IHI 0064), of a unit that traces no
+ * speculation
  *
  * SPDX-License-Identifier: GPL-2.0-only
  */
@@ -35,6 +35,7 @@ enum {
 
 #define MORE 0x80
 #define MAX_ATOMS 24
+#define THUMB 1                 /* in an address, and added to its header */
 
 static inline void put(Packets *p, uint8_t byte)
 {
@@ -139,14 +140,19 @@ static void remember(Packets *p, uint64_t address)
     p->addresses[0] = address;
 }
 
+static unsigned low_bit(uint64_t address)
+{
+    return address & THUMB ? 1 : 2;
+}
+
 static void put_long_address(Packets *p, uint64_t address, uint8_t header32,
                              uint8_t header64)
 {
     bool wide = (address ^ p->addresses[0]) >> 32;
 
-    begin(p, wide ? header64 : header32);
-    put(p, extract64(address, 2, 7));
-    put(p, extract64(address, 9, 7));
+    begin(p, (wide ? header64 : header32) + (address & THUMB));
+    put(p, extract64(address, low_bit(address), 7));
+    put(p, address & THUMB ? address >> 8 : extract64(address, 9, 7));
     for (unsigned bit = 16; bit < (wide ? 64 : 32); bit += 8) {
         put(p, address >> bit);
     }
@@ -155,30 +161,30 @@ static void put_long_address(Packets *p, uint64_t address, uint8_t header32,
 void packet_address(Packets *p, uint64_t address)
 {
     uint64_t changed = address ^ p->addresses[0];
-    unsigned match = 0;
+    unsigned low = low_bit(address), match = 0;
 
     while (match < ARRAY_SIZE(p->addresses) && p->addresses[match] != address) {
         match++;
     }
     if (match < ARRAY_SIZE(p->addresses)) {
         begin(p, ADDRESS_MATCH | match);
-    } else if (changed >> 17) {
+    } else if (changed >> (low + 15)) {
         put_long_address(p, address, ADDRESS_32, ADDRESS_64);
     } else {
-        begin(p, ADDRESS_SHORT);
-        put(p, extract64(address, 2, 7) | (changed >> 9 ? MORE : 0));
-        if (changed >> 9) {
-            put(p, address >> 9);
+        begin(p, ADDRESS_SHORT + (address & THUMB));
+        put(p, extract64(address, low, 7) | (changed >> (low + 7) ? MORE : 0));
+        if (changed >> (low + 7)) {
+            put(p, address >> (low + 7));
         }
     }
     remember(p, address);
 }
 
-/* The core is always non-secure and in AArch64. */
+/* The core is always non-secure. */
 static void put_context(Packets *p, const PacketContext *context)
 {
-    put(p, context->with_id << 7 | !!context->vmid_bytes << 6 | 0x30 |
-           context->el);
+    put(p, context->with_id << 7 | !!context->vmid_bytes << 6 | 0x20 |
+           context->aarch64 << 4 | context->el);
     for (unsigned byte = 0; byte < context->vmid_bytes; byte++) {
         put(p, context->vmid >> 8 * byte);
     }

@@ -21,6 +21,7 @@ typedef struct Packets {
 
 typedef struct PacketContext {
     uint8_t el;
+    bool aarch64;
     uint8_t vmid_bytes;
     bool with_id;
     uint32_t id, vmid;
@@ -34,6 +35,8 @@ void packet_trace_on(Packets *p);
 void packet_overflow(Packets *p);
 void packet_atom(Packets *p, bool taken);
 void packet_flush_atoms(Packets *p);
+
+/* Bit 0 of an address says that it is of Thumb code. */
 void packet_address(Packets *p, uint64_t address);
 void packet_context(Packets *p, const PacketContext *context);
 void packet_address_with_context(Packets *p, uint64_t address,

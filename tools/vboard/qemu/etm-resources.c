@@ -333,7 +333,7 @@ bool etm_broadcasts(Etm *e, const Run *run)
     unsigned ranges = FIELD_EX32(control, TRCBBCTLR, RANGES);
 
     if (ranges) {
-        ranges &= compare(e, run, run->start + 4 * (run->count - 1),
+        ranges &= compare(e, run, run_address(run, run->count - 1),
                           &span) >> RANGE;
     }
     return !!ranges == FIELD_EX32(control, TRCBBCTLR, INCLUDE);
@@ -485,7 +485,7 @@ static void step_instructions(Etm *e, const Run *run, uint32_t *done,
 {
     while (*done < count) {
         uint32_t span = count - *done;
-        uint64_t active = compare(e, run, run->start + 4 * *done, &span) |
+        uint64_t active = compare(e, run, run_address(run, *done), &span) |
                           e->resources.latched |
                           (run->exported ? e->resources.retiring : 0);
 

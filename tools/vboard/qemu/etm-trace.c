@@ -121,6 +121,7 @@ static void put_position(Etm *e, const Run *run, uint64_t pc)
     if (t->need_context || new_id || new_vmid || run->el != t->el) {
         PacketContext context = {
             .el = run->el,
+            .aarch64 = run->isa == ISA_A64,
             .vmid_bytes = new_vmid *
                           FIELD_EX32(e->regs[R_TRCIDR2], TRCIDR2, VMIDSIZE),
             .vmid = etm_vmid(e, run),
@@ -145,7 +146,7 @@ static void put_position(Etm *e, const Run *run, uint64_t pc)
 static void push_return(EtmTrace *t, const Run *run)
 {
     t->returns[++t->return_top % ETM_RETURN_STACK] =
-        run->start + 4 * run->count;
+        run_target(run, run->count);
     t->return_count = MIN(t->return_count + 1, ETM_RETURN_STACK);
 }
 
@@ -193,7 +194,7 @@ static void put_run(Etm *e, const Run *run, unsigned first)
 {
     EtmTrace *t = &e->trace;
 
-    if (t->bytes + t->packets.len >= t->sync_at) {
+    if (t->bytes + t->packets.len >= t->sync_at && !t->mid_run) {
         synchronise(e);
     }
     if (!t->tracing || first) {
@@ -201,7 +202,10 @@ static void put_run(Etm *e, const Run *run, unsigned first)
         t->need_address = t->need_context = true;
         t->return_count = 0;
     }
-    put_position(e, run, run->start + 4 * first);
+    put_position(e, run, run_target(run, first));
+    if (run->end == RUN_CONTINUES) {
+        return;
+    }
     if (run->end == RUN_EXCEPTION) {
         packet_exception(&t->packets, run->exception, run->next);
         t->need_address = true;
@@ -287,6 +291,9 @@ static void trace_run(Etm *e, const Run *run)
     }
 
     first = run->prohibited ? -1 : etm_resources_run(e, run);
+    if (t->mid_run && !run->prohibited) {
+        first = 0;
+    }
     /* An exception is traced if the instruction before it was. */
     if (!run->count && run->end == RUN_EXCEPTION && t->tracing &&
         !run->prohibited && e->resources.levels & BIT(run->el)) {
@@ -302,6 +309,7 @@ static void trace_run(Etm *e, const Run *run)
     } else if (t->tracing) {
         counters.instructions_traced += run->count - first;
     }
+    t->mid_run = t->tracing && run->end == RUN_CONTINUES;
     t->drained = MIN(t->drained, t->packets.len * BYTE);
 }
 

@@ -150,6 +150,7 @@ typedef enum { TIMESTAMP_NONE, TIMESTAMP_SOON, TIMESTAMP_NOW } TimestampRequest;
 typedef struct EtmTrace {
     uint64_t cycle;
     bool tracing;               /* the last run was traced */
+    bool mid_run;               /* it reached no waypoint */
     bool need_address, need_context;
     uint8_t el;
     uint32_t context_id, vmid;

@@ -219,16 +219,20 @@ static bool write_management(Component *c, unsigned offset, uint32_t value)
     return false;
 }
 
-static void write_word(Component *c, unsigned offset, uint32_t value)
+static void write_unlocked(Component *c, unsigned offset, uint32_t value)
 {
     const ComponentKind *kind = c->part->kind;
 
-    if (c->unclocked || (c->locked && offset != A_LAR)) {
-        return;
-    }
     require(c, (!kind->primecell && write_management(c, offset, value)) ||
             (kind->write && kind->write(c, offset, value)),
             "write at offset 0x%03x, where no register can be written", offset);
+}
+
+static void write_word(Component *c, unsigned offset, uint32_t value)
+{
+    if (!c->unclocked && (!c->locked || offset == A_LAR)) {
+        write_unlocked(c, offset, value);
+    }
 }
 
 void fabric_count_access(unsigned size)
@@ -274,6 +278,20 @@ static void component_write(void *opaque, hwaddr offset, uint64_t value,
         write_word(opaque, offset + 4, value >> 32);
     }
     trigger_deliver();
+}
+
+uint32_t fabric_read_directly(Component *c, unsigned offset)
+{
+    QEMU_LOCK_GUARD(&fabric_lock);
+    fabric_count_access(4);
+    return read_word(c, offset);
+}
+
+void fabric_write_directly(Component *c, unsigned offset, uint32_t value)
+{
+    QEMU_LOCK_GUARD(&fabric_lock);
+    fabric_count_access(4);
+    write_unlocked(c, offset, value);
 }
 
 /* Every width gets through, so that a wrong one can be named. */

@@ -97,6 +97,10 @@ void fabric_power_down(unsigned core, bool all);
 /* Begins an access of @size bytes that does not come over the bus. */
 void fabric_count_access(unsigned size);
 
+/* An access by the core's coprocessor interface, which has no software lock */
+uint32_t fabric_read_directly(Component *c, unsigned offset);
+void fabric_write_directly(Component *c, unsigned offset, uint32_t value);
+
 /* Brings every source up to date. */
 void fabric_catch_up(void);
 

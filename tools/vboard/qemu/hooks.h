@@ -8,6 +8,7 @@
 
 #include "events.h"
 
+struct DisasContextBase;
 struct TCGv_i64_d;
 
 /* The translator starts a block. */
@@ -15,6 +16,14 @@ void probe_gen_block(void);
 
 /* The translator meets @insn, @offset bytes into the block. */
 void probe_gen_a64(uint32_t insn, unsigned offset);
+
+/* The same two in AArch32. A 32-bit Thumb @insn has its first half on top. */
+void probe32_gen_block(void);
+void probe32_gen_instruction(struct DisasContextBase *block, uint32_t insn,
+                             bool thumb);
+
+/* The translator is about to test a condition, or it has @passed. */
+void probe32_gen_condition(struct DisasContextBase *block, bool passed);
 
 /* @cpu is about to take an exception. */
 void probe_exception(ARMCPU *cpu);

@@ -23,6 +23,7 @@
 #include "fabric.h"
 #include "power.h"
 #include "probe.h"
+#include "rpu.h"
 #include "service.h"
 #include "share.h"
 #include "smmu.h"
@@ -205,6 +206,7 @@ static void board_init(MachineState *machine)
     if (has_fault(board->parts, "left-running")) {
         leave_running(board->boot_writes);
     }
+    rpu_create();
     power_create(has_fault(board->parts, "left-running"));
     if (bare_metal_file) {
         bare_metal_create(board->bare_metal_ram, bare_metal_file);
@@ -227,6 +229,17 @@ static void set_trace_port(Object *machine, const char *value, Error **errp)
 static void set_bare_metal(Object *machine, const char *value, Error **errp)
 {
     bare_metal_file = g_strdup(value);
+}
+
+static void set_firmware(Object *machine, const char *value, Error **errp)
+{
+    rpu_add_firmware(value);
+    MACHINE(machine)->smp.max_cpus++;
+}
+
+static void set_arm11(Object *machine, bool value, Error **errp)
+{
+    rpu_has_arm11 = value;
 }
 
 static void set_el2(Object *machine, bool value, Error **errp)
@@ -261,6 +274,9 @@ static void board_class_init(ObjectClass *class, void *data)
                                    set_start_timestamps);
     object_class_property_add_str(class, "trace-port", NULL, set_trace_port);
     object_class_property_add_str(class, "bare-metal", NULL, set_bare_metal);
+    object_class_property_add_str(class, "firmware0", NULL, set_firmware);
+    object_class_property_add_str(class, "firmware1", NULL, set_firmware);
+    object_class_property_add_bool(class, "arm11", NULL, set_arm11);
     object_class_property_add_bool(class, "el2", NULL, set_el2);
     object_class_property_add_uint32_ptr(class, "midr", &midr,
                                          OBJ_PROP_FLAG_READWRITE);

@@ -20,6 +20,7 @@
 #include "hooks.h"
 #include "power.h"
 #include "probe.h"
+#include "rpu.h"
 #include "self-hosted.h"
 
 #define PSCI_CPU_OFF 0x84000002
@@ -41,6 +42,16 @@ void power_core_wakes(unsigned core)
 {
     QEMU_LOCK_GUARD(&fabric_lock);
     off[core] = false;
+}
+
+void power_switch(unsigned core, bool on)
+{
+    QEMU_LOCK_GUARD(&fabric_lock);
+    if (!on && !off[core]) {
+        fabric_catch_up();
+        fabric_power_down(core, false);
+    }
+    off[core] = !on;
 }
 
 static void reset_pmu(ARMCPU *cpu)
@@ -96,6 +107,12 @@ bool power_firmware_call(ARMCPU *cpu)
 {
     uint64_t *x = cpu->env.xregs;
 
+    if (!is_a64(&cpu->env)) {
+        if (cpu->env.regs[0] == PSCI_CPU_OFF) {
+            power_down(cpu, false);
+        }
+        return false;
+    }
     switch ((uint32_t)x[0]) {
     case PSCI_CPU_OFF:
         power_down(cpu, false);
@@ -116,7 +133,7 @@ bool power_firmware_call(ARMCPU *cpu)
     case BARE_METAL_WAIT:
         bare_metal_wait(cpu);
     }
-    return false;
+    return rpu_firmware_call(x);
 }
 
 static void start(void *all_on, bool running, RunState state)

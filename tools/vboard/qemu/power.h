@@ -14,4 +14,7 @@ bool power_core_is_on(unsigned core);
 /* The core runs its first instruction after a power-down. */
 void power_core_wakes(unsigned core);
 
+/* Switches a core that PSCI does not, with its trace unit. */
+void power_switch(unsigned core, bool on);
+
 #endif

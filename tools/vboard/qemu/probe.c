@@ -1,5 +1,5 @@
 /*
- * Follows a core's execution
+ * Follows a core's execution, and its AArch64 code
  *
  * Before a waypoint instruction, translated code notes its kind and place. The
  * start of the next block, or an exception, shows where it led, and ends the
@@ -31,19 +31,6 @@ FIELD(WAYPOINT, END, 0, 8)
 FIELD(WAYPOINT, OFFSET, 8, 24)
 
 #define TSB_CSYNC 0xd503225f
-
-enum {
-    TYPE_CALL = 0x2,
-    TYPE_TRAP = 0x3,
-    TYPE_SYSTEM_ERROR = 0x4,
-    TYPE_INSTRUCTION_DEBUG = 0x6,
-    TYPE_DATA_DEBUG = 0x7,
-    TYPE_ALIGNMENT = 0xa,
-    TYPE_INSTRUCTION_FAULT = 0xb,
-    TYPE_DATA_FAULT = 0xc,
-    TYPE_IRQ = 0xe,
-    TYPE_FIQ = 0xf,
-};
 
 static CoreProbe probes[BOARD_MAX_CORES];
 
@@ -188,8 +175,7 @@ void HELPER(probe_memory)(CPUARMState *env, uint64_t address, uint32_t place)
     raise_events(env, pc, later);
 }
 
-static inline void end_run(CPUARMState *env, uint32_t count, RunEnd end,
-                           uint8_t exception)
+static inline void submit(CPUARMState *env, Run *run)
 {
     CoreProbe *p = env->probe;
     bool recording = qatomic_read(&p->recording);
@@ -200,18 +186,27 @@ static inline void end_run(CPUARMState *env, uint32_t count, RunEnd end,
         tally_review(p->tally, traced, p->el, p->context_id | p->vmid,
                      env->daif & PSTATE_I);
     }
-    p->tally->count.all += count;
+    p->tally->count.all += run->count;
+    if (recording) {
+        run->context_id = p->context_id;
+        run->vmid = p->vmid;
+        run->el = p->el;
+        run->prohibited = p->prohibited;
+        run->exported = events_reach_unit(env);
+        enqueue(p, run);
+    }
+}
+
+static inline void end_run(CPUARMState *env, uint32_t count, RunEnd end,
+                           uint8_t exception)
+{
+    CoreProbe *p = env->probe;
+
+    submit(env, &(Run) { p->start, env->pc, count, .end = end,
+                         .exception = exception });
     if (p->el) {
         tally_kernel_run(p->tally, count, env->pc, env->xregs[31],
                          end == RUN_RETURN);
-    }
-    if (recording) {
-        enqueue(p, &(Run) {
-            .start = p->start, .next = env->pc, .count = count,
-            .context_id = p->context_id, .vmid = p->vmid, .el = p->el,
-            .end = end, .exception = exception, .prohibited = p->prohibited,
-            .exported = events_reach_unit(env),
-        });
     }
     p->start = env->pc;
 }
@@ -271,6 +266,19 @@ static inline void pass_waypoint(CPUARMState *env)
     }
 }
 
+void probe_submit(CPUARMState *env, Run *run)
+{
+    submit(env, run);
+    if (run->end == RUN_ISB || run->end == RUN_EXCEPTION_RETURN) {
+        synchronise(env);
+    }
+}
+
+void probe_pass_waypoint(CPUARMState *env)
+{
+    pass_waypoint(env);
+}
+
 uint64_t probe_instructions(ARMCPU *cpu)
 {
     CPUARMState *env = &cpu->env;
@@ -283,7 +291,7 @@ uint64_t probe_instructions(ARMCPU *cpu)
     return count;
 }
 
-/* AArch32 code is not followed, so it jumps without a waypoint. */
+/* Firmware may move a core without a waypoint. */
 static void check_continuity(CPUARMState *env)
 {
     if (env->pc - env->probe->block > TARGET_PAGE_SIZE) {
@@ -306,31 +314,31 @@ static uint8_t exception_type(ARMCPU *cpu)
 {
     switch (CPU(cpu)->exception_index) {
     case EXCP_IRQ:
-        return TYPE_IRQ;
+        return CAUSE_IRQ;
     case EXCP_FIQ:
-        return TYPE_FIQ;
+        return CAUSE_FIQ;
     case EXCP_VSERR:
-        return TYPE_SYSTEM_ERROR;
+        return CAUSE_SYSTEM_ERROR;
     case EXCP_SWI:
     case EXCP_HVC:
     case EXCP_SMC:
-        return TYPE_CALL;
+        return CAUSE_CALL;
     }
     switch (syn_get_ec(cpu->env.exception.syndrome)) {
     case EC_INSNABORT ... EC_INSNABORT_SAME_EL:
-        return TYPE_INSTRUCTION_FAULT;
+        return CAUSE_INSTRUCTION_FAULT;
     case EC_DATAABORT ... EC_DATAABORT_SAME_EL:
-        return TYPE_DATA_FAULT;
+        return CAUSE_DATA_FAULT;
     case EC_PCALIGNMENT:
     case EC_SPALIGNMENT:
-        return TYPE_ALIGNMENT;
+        return CAUSE_ALIGNMENT;
     case EC_BREAKPOINT ... EC_SOFTWARESTEP_SAME_EL:
     case EC_AA64_BKPT:
-        return TYPE_INSTRUCTION_DEBUG;
+        return CAUSE_INSTRUCTION_DEBUG;
     case EC_WATCHPOINT ... EC_WATCHPOINT_SAME_EL:
-        return TYPE_DATA_DEBUG;
+        return CAUSE_DATA_DEBUG;
     default:
-        return TYPE_TRAP;
+        return CAUSE_TRAP;
     }
 }
 
@@ -339,9 +347,15 @@ void probe_exception(ARMCPU *cpu)
     CPUARMState *env = &cpu->env;
     uint8_t type = exception_type(cpu);
 
+    if (!is_a64(env)) {
+        raise_events(env, env->regs[15], EVENT(EXC_TAKEN));
+        probe32_exception(env, type);
+        env->probe_waypoint = RUN_EXCEPTION;
+        return;
+    }
     /* A waypoint that traps has not been executed. */
     if (env->probe_waypoint &&
-        (type != TYPE_TRAP || env->pc != waypoint_address(env))) {
+        (type != CAUSE_TRAP || env->pc != waypoint_address(env))) {
         pass_waypoint(env);
     } else {
         check_continuity(env);

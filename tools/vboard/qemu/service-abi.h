@@ -9,7 +9,8 @@
 
 #include <stdint.h>
 
-#define SERVICE_REGISTER "s3_3_c15_c0_0"
+#define SERVICE_WRITE_A64 "msr s3_3_c15_c0_0, %0"
+#define SERVICE_WRITE_A32 "mcr p15, 3, %0, c15, c0, 0"
 #define SERVICE_MAX_DATA 65536
 
 enum {
@@ -24,6 +25,8 @@ enum {
     SERVICE_MAP_MODULES,        /* the data is an array of ServiceModule */
     SERVICE_BARE_METAL_IDLE,    /* fills a word with 1 or 0 */
     SERVICE_RING_DOORBELL,      /* two words: a command and its argument */
+    SERVICE_START_FIRMWARE,     /* the data is a ServiceFirmware */
+    SERVICE_READ_FIRMWARE,      /* the same; fills in its last three members */
 };
 
 /* The data must be resident, and writable if it is to be filled. */
@@ -34,5 +37,9 @@ typedef struct ServiceRequest {
 typedef struct ServiceModule {
     uint64_t start, size, counted;
 } ServiceModule;
+
+typedef struct ServiceFirmware {
+    uint32_t core, argument, running, count, reports[8];
+} ServiceFirmware;
 
 #endif

@@ -10,6 +10,7 @@
 #include "bare-metal.h"
 #include "counters.h"
 #include "fabric.h"
+#include "rpu.h"
 #include "service.h"
 
 static void copy(CPUARMState *env, uint64_t address, void *data, size_t size,
@@ -37,6 +38,10 @@ static void serve(CPUARMState *env, const ARMCPRegInfo *info, uint64_t address)
             qemu_write_full(request.operation, data, request.size);
         return;
     }
+    if (request.operation == SERVICE_START_FIRMWARE) {
+        rpu_start((ServiceFirmware *)data);
+        return;
+    }
 
     QEMU_LOCK_GUARD(&fabric_lock);
     fabric_catch_up();
@@ -60,6 +65,10 @@ static void serve(CPUARMState *env, const ARMCPRegInfo *info, uint64_t address)
     case SERVICE_RING_DOORBELL:
         bare_metal_ring(data[0], data[1]);
         break;
+    case SERVICE_READ_FIRMWARE:
+        rpu_read((ServiceFirmware *)data);
+        copy(env, request.data, data, sizeof(ServiceFirmware), true);
+        break;
     default:
         violation("service", "no operation %" PRIu64, request.operation);
     }
@@ -68,7 +77,7 @@ static void serve(CPUARMState *env, const ARMCPRegInfo *info, uint64_t address)
 void service_attach(ARMCPU *cpu)
 {
     static const ARMCPRegInfo service = {
-        .name = "VBOARD_SERVICE", .state = ARM_CP_STATE_AA64,
+        .name = "VBOARD_SERVICE", .state = ARM_CP_STATE_BOTH,
         .opc0 = 3, .opc1 = 3, .crn = 15, .crm = 0, .opc2 = 0,
         .access = PL0_W, .type = ARM_CP_IO | ARM_CP_NO_RAW, .writefn = serve,
     };

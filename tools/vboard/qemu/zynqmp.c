@@ -10,6 +10,8 @@
 #include "qemu/module.h"
 #include "qemu/units.h"
 #include "etm-inputs.h"
+#include "etm3.h"
+#include "rpu.h"
 #include "zynqmp.h"
 
 const EtmIds zynqmp_etm_ids = {
@@ -29,6 +31,10 @@ const EtmIds zynqmp_etm_ids = {
     { "cti" #n, &a53_cti_kind, 0xfec20000 + n * 0x100000, 0x1040800,    \
       .core = n, .triggers = CORE_CTI_WIRING("etm" #n) }
 
+#define R5_ETM(n)                                                       \
+    { "r5_etm" #n, &rpu_etm_kind, 0xfebfc000 + n * 0x1000,              \
+      .outputs = { { "funnel0", n } }, .core = RPU_FIRST_CORE + n }
+
 static const CtiWiring sink_triggers = {
     { SINK_OUTPUTS("etf1"), SINK_OUTPUTS("etf2"), SINK_OUTPUTS("etr") },
     { SINK_INPUTS("etf1"), SINK_INPUTS("etf2"), SINK_INPUTS("etr"),
@@ -41,6 +47,7 @@ static const Part parts[] = {
     CORE_CTI(0), CORE_CTI(1), CORE_CTI(2), CORE_CTI(3),
     ZYNQMP_ETM(0), ZYNQMP_ETM(1), ZYNQMP_ETM(2), ZYNQMP_ETM(3),
     DEBUG_AND_PMU(0), DEBUG_AND_PMU(1), DEBUG_AND_PMU(2), DEBUG_AND_PMU(3),
+    R5_ETM(0), R5_ETM(1),
     { "tsgen", &tsgen_kind, 0xfe900000 },
     { "funnel0", &funnel_kind, 0xfe910000, 0x33, { { "funnel2", 3 } } },
     { "funnel1", &funnel_kind, 0xfe920000, 0x34, { { "etf1" } } },
