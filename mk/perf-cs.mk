@@ -24,7 +24,7 @@ $(BUILD)/perf-cs: $(PERF_CS_FILES)
 
 $(BUILD)/arm64/perf-cs: PERF_CS_TARGET := aarch64-linux-gnu
 $(BUILD)/armhf/perf-cs: PERF_CS_TARGET := arm-linux-gnueabihf
-$(BUILD)/armhf/perf-cs: PERF_CS_TOOLS := perf-cs-armhf
+$(BUILD)/armhf/perf-cs: PERF_CS_TOOLS := armhf
 # Where trace names no threads, that of "capture" itself must not pass for the program's.
 $(BUILD)/armhf/perf-cs: PERF_CS_LINK := -Wl,-Ttext-segment=0x30000000
 $(BUILD)/arm64/perf-cs $(BUILD)/armhf/perf-cs: $(BUILD)/%/perf-cs: $(PERF_CS_FILES)

@@ -55,6 +55,11 @@ static bool is_running(const struct stack *stack, const struct function *functio
 	return stack->frames.count && top(stack)->function == function;
 }
 
+static bool is_stub(const struct frame *frame)
+{
+	return frame->function->stub || frame->binding;
+}
+
 static inline void pop_to(struct stack *stack, size_t depth)
 {
 	while (stack->frames.count > depth) {
@@ -160,17 +165,16 @@ static void jump(struct stack *stack, const struct arrival *arrival)
 		pop_to(stack, depth + 1);
 		return;
 	}
-	if (depth == stack->frames.count && !top(stack)->function->stub) {
+	if (depth == stack->frames.count && !is_stub(top(stack))) {
 		push(stack, arrival->function, FRAME_TAIL, 0, arrival->is_entry);
 		return;
 	}
 	depth = MIN(depth, stack->frames.count - 1);
 	replaced = stack->frames.at[depth];
-	if (replaced.function->binds && arrival->is_entry)
-		arrival->function->stub = true;
 	pop_to(stack, depth);
 	push(stack, arrival->function, replaced.kind, replaced.return_to,
-	     arrival->is_entry || replaced.function->stub);
+	     arrival->is_entry || is_stub(&replaced));
+	top(stack)->binding = replaced.function->binds;
 }
 
 static inline void follow_return(struct stack *stack, const struct arrival *arrival)
@@ -201,7 +205,7 @@ static void follow_indirect(struct stack *stack, const struct arrival *arrival)
 		pop_to(stack, depth);
 	else if (is_running(stack, arrival->function))
 		return;
-	else if (arrival->is_entry || (top(stack) && top(stack)->function->stub) ||
+	else if (arrival->is_entry || (top(stack) && is_stub(top(stack))) ||
 		 !unwind(stack, stack->frames.count, arrival))
 		jump(stack, arrival);
 }

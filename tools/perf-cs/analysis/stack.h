@@ -23,6 +23,7 @@ struct frame {
 	u32 user;		/* these two belong to the watcher */
 	bool user_flag;
 	u8 kind;
+	bool binding;		/* it is the loader's, and will pass a call on */
 };
 
 struct stack {

@@ -155,7 +155,7 @@ static void try_elsewhere(struct search *search)
 static const char *advice(const struct image *image)
 {
 	if (image->kind == IMAGE_KERNEL)
-		return "record with --kcore, or name the kernel with --vmlinux";
+		return "name the kernel with --vmlinux or, on arm64, record with --kcore";
 	if (!strcmp(image->path, "[vdso]"))
 		return "copy ~/.debug from the traced machine, or record with 'perf-cs record'";
 	if (!strcmp(image->path, "[vdso32]"))

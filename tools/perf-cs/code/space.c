@@ -141,7 +141,7 @@ static void advance(struct space *space, u64 *reached, u64 time)
 
 /* Whether arriving at address shows that next has taken the place of current. */
 static bool has_replaced(const struct space *space, const struct mapping *current,
-			 const struct mapping *next, u64 address)
+			 const struct mapping *next, u64 address, const struct window *window)
 {
 	struct view view;
 
@@ -150,6 +150,9 @@ static bool has_replaced(const struct space *space, const struct mapping *curren
 	if (next->born >= current->dies)
 		return space->system_calls >= current->seen_calls && view.segment &&
 		       address == next->image->entry;
+	/* This is the initialiser of current itself, which became current by the clock. */
+	if (current->image->init && !current->entered && current->born > window->followed_since)
+		return false;
 	return space->loads >= current->seen_loads &&
 	       (!next->image->init || address == next->image->init);
 }
@@ -175,7 +178,8 @@ const struct mapping *space_view(struct space *space, u64 address, u8 world,
 			dead = mapping;
 	}
 	if (next && next->born <= window->end &&
-	    (!current || (window->contested && has_replaced(space, current, next, address))))
+	    (!current ||
+	     (window->contested && has_replaced(space, current, next, address, window))))
 		current = next;
 	/* Trace can be older than its window, where several sinks drain in turn. */
 	chosen = current ?: dead;
@@ -184,6 +188,7 @@ const struct mapping *space_view(struct space *space, u64 address, u8 world,
 	if (window->contested) {
 		advance(space, reached, chosen->born);
 		mark_seen(space, chosen);
+		chosen->entered = true;
 	}
 	fill_view(chosen, address, view);
 	for (struct mapping *m = chosen + 1; m < space->mappings.at + space->mappings.count; m++)

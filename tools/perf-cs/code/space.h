@@ -20,6 +20,7 @@ struct mapping {
 	u64 born, dies;		/* it dies at exec: nothing records an munmap */
 	u32 tid;		/* that made it */
 	u32 seen_calls, seen_loads;
+	bool entered;		/* in a contested window */
 };
 
 struct space {
@@ -38,6 +39,7 @@ struct space {
 struct window {
 	u64 start, end;
 	bool contested;
+	u64 followed_since;	/* all windows from then to this one are contested */
 };
 
 /* A run of addresses that has one meaning. Without a segment, it has no code. */

@@ -19,7 +19,7 @@
 #define DATA_SIZE_OFFSET	48
 
 static const char *output = "perf.data", *sink, *cpus, *pids, *filter, *ring_text, *terms;
-static bool all_cpus, per_thread, snapshot, kernel, save_code, verbose;
+static bool with_kcore, all_cpus, per_thread, snapshot, kernel, save_code, verbose;
 
 static u64 ring_size(void)
 {
@@ -131,7 +131,7 @@ static struct strings perf_command(const char *path, bool quiet)
 		add(&argv, "--per-thread", NULL);
 	if (snapshot)
 		add(&argv, "-Se", NULL);
-	if (kernel)
+	if (with_kcore)
 		add(&argv, "--kcore", NULL);
 	if (quiet)
 		add(&argv, "--quiet", NULL);
@@ -184,7 +184,7 @@ static void remove_recording(const char *path)
 /* perf writes the size of its data last. */
 static bool is_finished(const char *path)
 {
-	char *name = concat(path, kernel ? "/data" : "", NULL);
+	char *name = concat(path, with_kcore ? "/data" : "", NULL);
 	int fd = open(name, O_RDONLY | O_CLOEXEC);
 	u64 size = 0;
 
@@ -287,7 +287,9 @@ static int run_record(int argc, char **argv)
 	check_sink();
 	check_program("perf");
 	suit_32_bit_units(argc);
-	if (kernel)
+	/* 32-bit Arm has none. */
+	with_kcore = kernel && file_exists("/proc/kcore");
+	if (with_kcore)
 		settle_kernel();
 	kernel_log_mark();
 	status = run_perf(partial, !verbose, argc, (const char **)argv);

@@ -195,14 +195,6 @@ void locator_refresh(struct locator *locator)
 	forget_views(locator);
 }
 
-void locator_system_call(struct locator *locator, int number)
-{
-	if (!locator->window.contested || !locator->space)
-		return;
-	space_system_call(locator->space, number, &locator->window, locator->reached);
-	locator_refresh(locator);
-}
-
 void locator_exception(struct locator *locator, u32 number, u64 address, struct flow *flow)
 {
 	const struct view *view = locator_find(locator, address);
@@ -212,7 +204,10 @@ void locator_exception(struct locator *locator, u32 number, u64 address, struct 
 	event->image = view->image;
 	event->value = address;
 	event->address = address - view->bias;
-	if (locator->window.contested && number == EXCEPTION_CALL)
-		locator_system_call(locator, elf_is_32_bit(view->image->elf) ? ANY_SYSTEM_CALL :
-				    a64_system_call(view->image, event->address));
+	if (!locator->window.contested || number != EXCEPTION_CALL || !locator->space)
+		return;
+	space_system_call(locator->space, elf_is_32_bit(view->image->elf) ? ANY_SYSTEM_CALL :
+			  a64_system_call(view->image, event->address),
+			  &locator->window, locator->reached);
+	locator_refresh(locator);
 }

@@ -75,7 +75,6 @@ void locator_leave(struct locator *locator);
 void locator_stamp(struct locator *locator, u64 ticks, struct flow *flow);
 /* An address changes its meaning only after a system call, which may be in another lane. */
 void locator_refresh(struct locator *locator);
-void locator_system_call(struct locator *locator, int number);
 void locator_search(struct locator *locator, u64 address);
 void locator_exception(struct locator *locator, u32 number, u64 address, struct flow *flow);
 

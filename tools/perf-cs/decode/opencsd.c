@@ -254,9 +254,6 @@ static ocsd_datapath_resp_t take_element(const void *context, ocsd_trc_index_t i
 	case OCSD_GEN_TRC_ELEM_TRACE_ON:
 		if (element->trace_on_reason == TRACE_ON_OVERFLOW)
 			add_gap(decoder, GAP_OVERFLOW);
-		/* These units need not trace the exception that takes them out of range. */
-		if (decoder->unit->protocol < PROTOCOL_ETM4)
-			locator_system_call(decoder->locator, ANY_SYSTEM_CALL);
 		flow_add(flow, EVENT_TRACE_ON);
 		break;
 	case OCSD_GEN_TRC_ELEM_I_RANGE_NOPATH:

@@ -389,7 +389,7 @@ static void find_unclaimed(struct perf_reader *reader)
 /* What comes before a change is followed in order too: the system calls begin there. */
 static void mark_contested(struct perf_reader *reader)
 {
-	u64 lead = 0;
+	u64 lead = 0, since = FOREVER;
 
 	for (size_t i = reader->input->pieces.count; i--;) {
 		struct piece *piece = &reader->input->pieces.at[i];
@@ -398,6 +398,13 @@ static void mark_contested(struct perf_reader *reader)
 				    vec_rank(&reader->contested, time, piece->window.end);
 		piece->window.contested = piece->has_change || lead;
 		lead = piece->has_change ? CONTEST_LEAD : lead - MIN(lead, piece->size);
+	}
+	vec_for_each(piece, &reader->input->pieces) {
+		if (!piece->window.contested || piece->gap_before)
+			since = FOREVER;
+		if (piece->window.contested)
+			since = MIN(since, piece->gap_before ? piece->window.end : piece->window.start);
+		piece->window.followed_since = since;
 	}
 }
 
