@@ -24,6 +24,7 @@
 #undef HELPER_H
 
 #define TURN 2048               /* blocks */
+#define MASKED_TURN 64
 
 /* env->probe_progress */
 FIELD(PROGRESS, WIDE, 0, 32)
@@ -180,14 +181,26 @@ static void catch_up(CPUARMState *env, bool faulted)
     env->probe->block = env->regs[15] | env->thumb;
 }
 
+/*
+ * A 32-bit kernel spins without YIELD, mostly with interrupts masked. The core
+ * that it waits for may need thousands of turns: each TLB broadcast ends one.
+ */
+static void limit_turn(CPUARMState *env)
+{
+    static unsigned used;
+
+    used += env->daif & PSTATE_I ? TURN / MASKED_TURN : 1;
+    if (used >= TURN) {
+        used = 0;
+        cpu_exit(env_cpu(env));
+    }
+}
+
 void HELPER(probe32_block)(CPUARMState *env)
 {
-    static unsigned kernel_blocks;
-
     catch_up(env, false);
-    /* A 32-bit kernel spins without YIELD, and would use up its core's turn. */
-    if (icount_enabled() && env->probe->el && !(++kernel_blocks % TURN)) {
-        cpu_exit(env_cpu(env));
+    if (icount_enabled() && env->probe->el) {
+        limit_turn(env);
     }
 }
 
