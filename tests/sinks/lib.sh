@@ -13,7 +13,8 @@ prepare() {
 # boot own|mainline SCRIPT FUNCTION [VBOARD_OPTION]...: the guest's $WHO is the first.
 boot() {
 	vboard --drivers "$1" --share share --log "share/$1-$3.log" --icount "${@:4}" -- \
-		env WHO="$1" bash -c ". ./sinks.sh; . ./$2.sh; $3"
+		env WHO="$1" bash -c ". ./sinks.sh; . ./$2.sh; $3" || return
+	oracle "$TOP/tests/mend" share/*.data
 }
 
 # said NAME: what the guest kept under that name.
