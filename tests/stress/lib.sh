@@ -46,7 +46,9 @@ mix() {
 		sleep 6
 		echo scan >"$kmemleak"
 		echo scan >"$kmemleak"
-		grep -hv virtio "$kmemleak" /sys/kernel/debug/dma-api/dump >leaks || true
+		cat "$kmemleak" /sys/kernel/debug/dma-api/dump >found
+		# The board's disks and the SMMU's own tables stay mapped.
+		grep -Ev '^(virtio|arm-smmu )' found >leaks || true
 	fi
 	modprobe -a "${names[@]}"
 	[ ! -e /share/overlay.dtbo ] || [ -d /sys/module/overlay ] || insmod "${overlay[@]}"
