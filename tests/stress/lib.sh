@@ -68,12 +68,13 @@ run_mix() {
 	board mix "${@:3}"
 }
 
-# expect_survived OPERATIONS
+# expect_survived OPERATIONS: $REFUSED names one that this board has no use for.
 expect_survived() {
 	local name tried worked
 	expect_at_least operations "$(awk '{ n += $2 } END { print n }' "$SUITE/scores")" "$1"
 	while read -r name tried worked; do
-		[ "$tried" -lt 15 ] || expect_at_least "times that $name worked" "$worked" 1
+		[ "$tried" -lt 15 ] || [ "$name" = "${REFUSED:-}" ] ||
+			expect_at_least "times that $name worked" "$worked" 1
 	done <"$SUITE/scores"
 	expect_eq "devices still owned" "$(<"$SUITE/owners")" ""
 	expect_eq leaks "$(<"$SUITE/leaks")" ""
