@@ -4,8 +4,8 @@
 # shellcheck source=tests/drivers/lib.sh
 . "$(dirname "${BASH_SOURCE[0]}")/../drivers/lib.sh"
 
-# On the board. The file "settings" gives seed and operations, and perhaps mix's alarm
-# and a sink for afterwards.
+# On the board. The file "settings" gives seed and operations, and perhaps mix's own
+# settings and a sink for afterwards.
 mix() {
 	local names paths cpu file overlay kmemleak=/sys/kernel/debug/kmemleak
 	# shellcheck disable=SC1091 # run_mix writes it
@@ -26,7 +26,7 @@ mix() {
 	fi
 
 	# shellcheck disable=SC2154 # from the settings
-	ALARM=$alarm ./mix "$seed" "$operations" "${paths[@]}" >scores
+	./mix "$seed" "$operations" "${paths[@]}" >scores
 	echo "mix: done" >/dev/kmsg
 
 	for cpu in /sys/devices/system/cpu/cpu[1-9]/online; do
@@ -44,8 +44,11 @@ mix() {
 	if [ -e "$kmemleak" ]; then
 		# An object counts once it is five seconds old and has been seen twice.
 		sleep 6
+		# The scan takes a lock for each object, and checking those is slow.
+		echo 0 >/proc/sys/kernel/prove_locking
 		echo scan >"$kmemleak"
 		echo scan >"$kmemleak"
+		echo 1 >/proc/sys/kernel/prove_locking
 		cat "$kmemleak" /sys/kernel/debug/dma-api/dump >found
 		# The board's disks and the SMMU's own tables stay mapped.
 		grep -Ev '^(virtio|arm-smmu )' found >leaks || true
@@ -64,7 +67,7 @@ mix() {
 
 # run_mix SEED OPERATIONS VBOARD_OPTION...
 run_mix() {
-	printf 'seed=%d operations=%d sink=%s alarm=%s\n' "$1" "$2" "${SINK:-}" "${ALARM:-}" >settings
+	echo "export seed=$1 operations=$2 sink=${SINK:-} ALARM=${ALARM:-} FAIL_EACH=${FAIL_EACH:-}" >settings
 	board mix "${@:3}"
 }
 

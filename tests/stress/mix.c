@@ -4,7 +4,7 @@
  * processes at once. It prints how often each operation was tried and worked.
  * The kernel's checkers and the board are the judges.
  *
- * usage: [ALARM=+SECONDS] mix SEED OPERATIONS 'MODULE [PARAMETER]'...
+ * usage: [ALARM=+SECONDS] [FAIL_EACH=1] mix SEED OPERATIONS 'MODULE [PARAMETER]'...
  */
 #define _GNU_SOURCE
 #include <err.h>
@@ -34,6 +34,13 @@
 
 static char **modules;
 static int nr_modules, inject;
+
+static const char *setting(const char *name)
+{
+	const char *value = getenv(name);
+
+	return value && *value ? value : NULL;
+}
 
 unsigned long pick(unsigned long below)
 {
@@ -247,12 +254,12 @@ static bool op_reload(void)
  */
 static bool op_suspend(void)
 {
-	const char *alarm = getenv("ALARM");
+	const char *alarm = setting("ALARM");
 	int turn = open("/sys/power/state", O_RDONLY);
 	bool done, deep;
 
 	flock(turn, LOCK_EX);
-	deep = alarm && *alarm && put(WAKE_ALARM, "0") && put(WAKE_ALARM, alarm);
+	deep = alarm && put(WAKE_ALARM, "0") && put(WAKE_ALARM, alarm);
 	done = put("/sys/power/pm_test", deep ? "none" : "core") && put("/sys/power/state", "mem");
 	close(turn);
 	return done;
@@ -313,6 +320,8 @@ static unsigned int fail_each(bool (*run)(void), long seed)
 {
 	unsigned int n = 0;
 
+	if (inject < 0)
+		errx(2, "FAIL_EACH needs a kernel with CONFIG_FAULT_INJECTION");
 	do {
 		srand48(seed);
 		fail_nth(++n);
@@ -368,7 +377,7 @@ int main(int argc, char **argv)
 	modules = argv + 3;
 	nr_modules = argc - 3;
 	inject = open(FAIL_NTH, O_RDWR);
-	for (i = 0; i < ARRAY_SIZE(operations) && inject >= 0; i++)
+	for (i = 0; i < ARRAY_SIZE(operations) && setting("FAIL_EACH"); i++)
 		if (operations[i].may_fail && operations[i].run != op_unbind)
 			fprintf(stderr, "failed each of %u allocations in %s\n",
 				fail_each(operations[i].run, strtol(argv[1], NULL, 0)),
