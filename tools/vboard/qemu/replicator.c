@@ -8,6 +8,7 @@
  */
 #include "qemu/osdep.h"
 #include "fabric.h"
+#include "faults.h"
 
 #define OUTPUTS 2
 
@@ -42,6 +43,13 @@ static bool replicator_write(Component *c, unsigned offset, uint32_t value)
 static void replicator_receive(Component *c, unsigned input, uint8_t id,
                                const uint8_t *data, size_t len)
 {
+    /* Not even a flush gets past an output that never accepts. */
+    for (unsigned output = 0; output < OUTPUTS; output++) {
+        if (passes(c, output, id) && !link_room(c, output, id) &&
+            has_fault(c->outputs[output].peer->part, "port-clock")) {
+            return;
+        }
+    }
     for (unsigned output = 0; output < OUTPUTS; output++) {
         if (passes(c, output, id)) {
             link_send(c, output, id, data, len);
