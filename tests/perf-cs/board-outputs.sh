@@ -137,10 +137,7 @@ test_times_lie_within_perfs() {
 
 test_genhtml_reads_the_coverage() {
 	decode coverage own/piped -o c.info
-	sed -n '\|/\* [0-9]* \*/$|{=;s|.*/\* \([0-9]*\) \*/|\1|p}' "$HERE/workloads/lines.c" |
-		paste -d, - - | sed 's/^/DA:/' | sort >wanted
-	expect_at_least "lines with a count" "$(wc -l <wanted)" 12
-	expect_eq "lines that differ" "$(sort c.info | comm -23 wanted -)" ""
+	expect_line_counts c.info
 	expect_eq "branches of line 9" "$(sed -n 's/^BRDA:9,.*,//p' c.info | sort | xargs)" "100 200"
 	expect_match c.info '^BRDA:16,0,0,-$'
 	expect_match c.info '^FNDA:300,third$'

@@ -28,6 +28,23 @@ calls() {
 	json --arg name "$2" '[.functions[] | select(.name == $name) | .calls] | add // 0' "$1"
 }
 
+# expect_printed_counts OUTPUT REPORT: workloads/flow.cc prints how often it made each call.
+expect_printed_counts() {
+	expect_eq "gaps beside $1" "$(json .gaps "$2")" 0
+	json '.functions[] | "\(.name) \(.calls)"' "$2" | sort >counted
+	grep -E '^[a-z_]+ [1-9][0-9]*$' "$1" | sort >printed
+	expect_at_least "functions in $1" "$(wc -l <printed)" 9
+	expect_eq "counts of $1 that the report lacks" "$(comm -23 printed counted)" ""
+}
+
+# expect_line_counts LCOV: workloads/lines.c has each line's count in a comment.
+expect_line_counts() {
+	sed -n '\|/\* [0-9]* \*/$|{=;s|.*/\* \([0-9]*\) \*/|\1|p}' "$HERE/workloads/lines.c" |
+		paste -d, - - | sed 's/^/DA:/' | sort >wanted
+	expect_at_least "lines with a count" "$(wc -l <wanted)" 12
+	expect_eq "lines that differ" "$(sort "$1" | comm -23 wanted -)" ""
+}
+
 need_captures() {
 	[ -f "${CSTRACE_CAPTURES:-}/expected.tsv" ] ||
 		skip "CSTRACE_CAPTURES does not name the folder of public captures"
