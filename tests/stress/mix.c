@@ -4,7 +4,7 @@
  * processes at once. It prints how often each operation was tried and worked.
  * The kernel's checkers and the board are the judges.
  *
- * usage: [ALARM=+SECONDS] [FAIL_EACH=1] mix SEED OPERATIONS 'MODULE [PARAMETER]'...
+ * usage: [ALARM=+SECONDS] [PM_TEST=LEVEL] [FAIL_EACH=1] mix SEED OPERATIONS 'MODULE [PARAMETER]'...
  */
 #define _GNU_SOURCE
 #include <err.h>
@@ -260,7 +260,8 @@ static bool op_suspend(void)
 
 	flock(turn, LOCK_EX);
 	deep = alarm && put(WAKE_ALARM, "0") && put(WAKE_ALARM, alarm);
-	done = put("/sys/power/pm_test", deep ? "none" : "core") && put("/sys/power/state", "mem");
+	done = put("/sys/power/pm_test", deep ? "none" : setting("PM_TEST") ?: "core") &&
+	       put("/sys/power/state", "mem");
 	close(turn);
 	return done;
 }
