@@ -23,8 +23,7 @@
 #include "exec/helper-info.c.inc"
 #undef HELPER_H
 
-#define TURN 2048               /* blocks */
-#define MASKED_TURN 64
+#define TURN 64                 /* blocks */
 
 /* env->probe_progress */
 FIELD(PROGRESS, WIDE, 0, 32)
@@ -182,17 +181,22 @@ static void catch_up(CPUARMState *env, bool faulted)
 }
 
 /*
- * A 32-bit kernel spins without YIELD, mostly with interrupts masked. The core
- * that it waits for may need thousands of turns: each TLB broadcast ends one.
+ * A 32-bit kernel spins without YIELD. The core that it waits for may need
+ * 200,000 turns to flush a range, since each TLB broadcast ends one.
  */
 static void limit_turn(CPUARMState *env)
 {
-    static unsigned used;
+    static unsigned blocks;
+    CPUState *other;
 
-    used += env->daif & PSTATE_I ? TURN / MASKED_TURN : 1;
-    if (used >= TURN) {
-        used = 0;
-        cpu_exit(env_cpu(env));
+    if (++blocks % TURN) {
+        return;
+    }
+    CPU_FOREACH(other) {
+        if (other != env_cpu(env) &&
+            (!other->halted || other->interrupt_request)) {
+            cpu_exit(env_cpu(env));
+        }
     }
 }
 
