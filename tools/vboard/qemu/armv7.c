@@ -8,7 +8,9 @@
 #include "qemu/osdep.h"
 #include "qemu/module.h"
 #include "qemu/units.h"
+#include "cpu.h"
 #include "etm3.h"
+#include "tlb.h"
 
 /* The Cortex-A8's values and the Cortex-A9's ETMCCR are plausible ones. */
 static const Etm3Ids etm[] = {
@@ -33,6 +35,15 @@ static const Part parts[] = {
     { }
 };
 
+static void create(DeviceState *gic)
+{
+    CPUState *cpu;
+
+    CPU_FOREACH(cpu) {
+        tlb_series_attach(ARM_CPU(cpu));
+    }
+}
+
 static const Board board = {
     .name = "armv7",
     .cores = {
@@ -46,6 +57,7 @@ static const Board board = {
     .gic_cpu = 0x2c002000,
     .uarts = { { 0x1c090000, 5 }, { 0x1c0a0000, 6 } },
     .virtio = { { 0x1c130000, 42 }, { 0x1c131000, 43 } },
+    .create = create,
     .parts = parts,
 };
 

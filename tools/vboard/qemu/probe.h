@@ -87,6 +87,7 @@ typedef struct CoreProbe {
     uint8_t el;
     bool prohibited;
     Tally *tally;
+    unsigned tlb_series, blocks_since_tlb;
 
     bool recording;
     uint32_t wanted_events;

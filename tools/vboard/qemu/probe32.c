@@ -16,6 +16,7 @@
 #include "tcg/tcg-op.h"
 #include "hooks.h"
 #include "probe.h"
+#include "tlb.h"
 
 #define HELPER_H "hw/arm/vboard/probe32-helper.h"
 #include "exec/helper-proto.h.inc"
@@ -23,7 +24,7 @@
 #include "exec/helper-info.c.inc"
 #undef HELPER_H
 
-#define TURN 64                 /* blocks */
+#define TURN 512                /* blocks */
 
 /* env->probe_progress */
 FIELD(PROGRESS, WIDE, 0, 32)
@@ -180,10 +181,7 @@ static void catch_up(CPUARMState *env, bool faulted)
     env->probe->block = env->regs[15] | env->thumb;
 }
 
-/*
- * A 32-bit kernel spins without YIELD. The core that it waits for may need
- * 200,000 turns to flush a range, since each TLB broadcast ends one.
- */
+/* A 32-bit kernel spins without YIELD, and would use up its core's turn. */
 static void limit_turn(CPUARMState *env)
 {
     static unsigned blocks;
@@ -203,6 +201,9 @@ static void limit_turn(CPUARMState *env)
 void HELPER(probe32_block)(CPUARMState *env)
 {
     catch_up(env, false);
+    if (unlikely(env->probe->tlb_series)) {
+        tlb_series_follow(env);
+    }
     if (icount_enabled() && env->probe->el) {
         limit_turn(env);
     }
