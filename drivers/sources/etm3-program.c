@@ -135,6 +135,49 @@ static int find_spare_range(struct etm3 *etm)
 		       "bits 30 and 31 of mode need a free pair of address comparators; use fewer");
 }
 
+/* Resources 0 to 15 are the single comparators, and the next eight their ranges. */
+static int check_resource(struct etm3 *etm, const struct etm3_image *image, unsigned int resource)
+{
+	bool range = resource >= ETM3_MAX_COMPARATORS;
+	unsigned int n = range ? 2 * (resource - ETM3_MAX_COMPARATORS) : resource;
+
+	if (n >= ETM3_MAX_COMPARATORS)
+		return 0;
+	if (n >= etm->caps.comparators)
+		return cs_fail(&etm->cs, -EINVAL,
+			       "an event uses comparator %u, which it lacks; correct that event, or write 1 to reset",
+			       n);
+	if (range && REG(image, ETMACTR(n)) != REG(image, ETMACTR(n + 1)))
+		return cs_fail(&etm->cs, -EINVAL,
+			       "an event uses the range at comparator %u, whose ends differ; give both one addr_acctype",
+			       n);
+	return 0;
+}
+
+static int check_events(struct etm3 *etm, const struct etm3_image *image)
+{
+	static const struct {
+		u16 first, count;
+	} rows[] = {
+		{ ETMTEEVR, 1 }, { ETMTRIGGER, 1 }, { ETMTSEVR, 1 }, { ETMSQEVR(0), ETM3_TRANSITIONS },
+		{ ETMCNTENR(0), ETM3_MAX_COUNTERS }, { ETMCNTRLDEVR(0), ETM3_MAX_COUNTERS },
+	};
+	unsigned int i, n;
+	int ret = 0;
+
+	for (i = 0; i < ARRAY_SIZE(rows); i++) {
+		for (n = 0; n < rows[i].count && !ret; n++) {
+			u32 event = REG(image, rows[i].first + 4 * n);
+
+			ret = check_resource(etm, image, event & GENMASK(6, 0));
+			/* Functions 0 and 1 have no second resource. */
+			if (!ret && event & GENMASK(16, 15))
+				ret = check_resource(etm, image, event >> 7 & GENMASK(6, 0));
+		}
+	}
+	return ret;
+}
+
 struct cs_program *etm3_compile_settings(struct etm3 *etm, const struct cs_request *request)
 {
 	const struct etm3_settings *settings = &etm->settings;
@@ -142,6 +185,7 @@ struct cs_program *etm3_compile_settings(struct etm3 *etm, const struct cs_reque
 	struct cs_program *program;
 	struct etm3_image *image;
 	unsigned int n;
+	int ret;
 
 	program = spare_range < 0 ? ERR_PTR(spare_range) : new_program(&settings->image);
 	if (IS_ERR(program))
@@ -156,7 +200,11 @@ struct cs_program *etm3_compile_settings(struct etm3 *etm, const struct cs_reque
 	for (n = 0; n < etm->caps.comparators; n += 2)
 		if (settings->use[n] == USE_RANGE)
 			REG(image, ETMACTR(n + 1)) = REG(image, ETMACTR(n));
-	return program;
+	ret = check_events(etm, image);
+	if (!ret)
+		return program;
+	kfree(program);
+	return ERR_PTR(ret);
 }
 
 static void set_comparator(struct etm3_image *image, unsigned int n, u64 address, u32 access)
