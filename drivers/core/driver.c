@@ -131,6 +131,14 @@ static void amba_shutdown(struct amba_device *adev)
 	shutdown(&adev->dev);
 }
 
+static int amba_prepare(struct device *dev)
+{
+	return 0;
+}
+
+/* After a suspend, Linux may mark a device without any callback active, with its clock off. */
+static const struct dev_pm_ops amba_pm_ops = { .prepare = amba_prepare };
+
 static const struct cs_driver *platform_cs_driver(struct device *dev)
 {
 	return container_of(dev->driver, struct cs_driver, platform.driver);
@@ -165,6 +173,7 @@ void cs_driver_prepare(struct cs_driver *driver, struct module *owner)
 {
 	driver->amba.drv.name = driver->name;
 	driver->amba.drv.owner = owner;
+	driver->amba.drv.pm = &amba_pm_ops;
 	driver->amba.id_table = driver->amba_ids;
 	driver->amba.probe = amba_probe;
 	driver->amba.remove = amba_remove;

@@ -57,8 +57,7 @@ static int prepare(struct device *dev)
 		take_down(true);
 	}
 	mutex_unlock(&cs_mutex);
-	/* An idle parent stays suspended, or it would resume as active with its clock off. */
-	return 1;
+	return 0;
 }
 
 static void wake(struct device *dev)
