@@ -40,6 +40,9 @@ mix() {
 	cat "$CS"/*/in_use 2>/dev/null | sort -u >owners
 	# shellcheck disable=SC2046 # one word per module
 	rmmod $(awk '/^(cstrace|coresight)/ { print $1 }' /proc/modules)
+	# lockdep's first report is no kernel warning, and turns it off.
+	[ ! -e /proc/lockdep_stats ] || grep -Eq 'debug_locks: +1' /proc/lockdep_stats ||
+		echo 'BUG: lockdep has given up' >/dev/kmsg
 	: >leaks
 	if [ -e "$kmemleak" ]; then
 		# An object counts once it is five seconds old and has been seen twice.
@@ -80,6 +83,7 @@ expect_survived() {
 		[ "$tried" -lt 15 ] || [ "$name" = "${REFUSED:-}" ] ||
 			expect_at_least "times that $name worked" "$worked" 1
 	done <"$SUITE/scores"
+	expect_no_match "$SUITE/mix.log" 'WARNING: suspicious RCU'
 	expect_eq "devices still owned" "$(<"$SUITE/owners")" ""
 	expect_eq leaks "$(<"$SUITE/leaks")" ""
 	expect_exact afterwards

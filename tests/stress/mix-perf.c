@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* perf sessions of every shape, opened and ended in every order. */
 #define _GNU_SOURCE
+#include <errno.h>
 #include <linux/perf_event.h>
 #include <signal.h>
 #include <stdio.h>
@@ -62,15 +63,16 @@ static bool map_rings(struct event *event, bool snapshot)
 static bool open_event(struct event *event, struct perf_event_attr *attr, pid_t pid, int cpu,
 		       bool snapshot)
 {
-	char filter[64];
+	char filter[PATH_SIZE];
 
 	*event = (struct event){ .page = MAP_FAILED, .aux = MAP_FAILED };
 	event->fd = (int)syscall(SYS_perf_event_open, attr, pid, cpu, -1, 0);
 	if (event->fd < 0 || !map_rings(event, snapshot))
 		return false;
 	if (pid >= 0 && !pick(4)) {
-		snprintf(filter, sizeof(filter), pick(2) ? "filter %#lx/0x800@/proc/self/exe" :
-			 "start %#lx@/proc/self/exe", 4 * pick(2048));
+		/* Not /proc/self/exe: perf's core would resolve that against its own lock order. */
+		snprintf(filter, sizeof(filter), pick(2) ? "filter %#lx/0x800@%s" : "start %#lx@%s",
+			 4 * pick(2048), program_invocation_name);
 		ioctl(event->fd, PERF_EVENT_IOC_SET_FILTER, filter);
 	}
 	return !ioctl(event->fd, PERF_EVENT_IOC_ENABLE, 0);
