@@ -7,7 +7,7 @@ VERSION := $(shell sed -n 's/.*define PERF_CS_VERSION "\(.*\)"/\1/p' tools/perf-
 
 INSTALL_SHARE = $(DESTDIR)$(PREFIX)/share
 INSTALL_SOURCE = $(DESTDIR)$(PREFIX)/src/cstrace-$(VERSION)
-INSTALL_PERF_CS = $(BUILD)/$(if $(filter arm64,$(ARCH)),arm64/)perf-cs
+INSTALL_PERF_CS = $(BUILD)/$(if $(filter arm64,$(ARCH)),arm64/,$(if $(filter arm,$(ARCH)),armhf/))perf-cs
 # modprobe reads this place whatever PREFIX is.
 MODPROBE_DIR ?= /etc/modprobe.d
 
