@@ -6,6 +6,7 @@
  * The reader gets nothing that it could not ask for itself, and one whose
  * priority the user has set is left alone.
  */
+#include <linux/capability.h>
 #include <linux/sched.h>
 #include <linux/sched/task.h>
 #include <uapi/linux/sched/types.h>
@@ -23,12 +24,13 @@ static bool has_nice(const struct task_struct *task, int nice)
 /* Takes the task that opens @event for its reader, unless that traces itself. */
 void cs_reader_hasten(struct cs_reader *reader, const struct perf_event *event)
 {
-	struct sched_attr attr = {
-		.sched_flags = SCHED_FLAG_RESET_ON_FORK,
-		.sched_nice = can_nice(current, MIN_NICE) ? MIN_NICE : 0,
-		.sched_runtime = TURN_NS,
-	};
+	struct sched_attr attr = { .sched_runtime = TURN_NS };
 
+	/* Nobody else could clear the flag again, as perf record -r does. */
+	if (ns_capable_noaudit(&init_user_ns, CAP_SYS_NICE)) {
+		attr.sched_flags = SCHED_FLAG_RESET_ON_FORK;
+		attr.sched_nice = MIN_NICE;
+	}
 	if (!has_nice(current, 0) || current->sched_reset_on_fork ||
 	    (event->hw.target && same_thread_group(event->hw.target, current)) ||
 	    sched_setattr_nocheck(current, &attr))
