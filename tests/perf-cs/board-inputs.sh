@@ -140,7 +140,7 @@ test_a_raw_buffer_with_its_program() {
 
 test_opencsds_lister_opens_a_capture() {
 	local name
-	for name in {own,mainline}/capture; do
+	for name in {own,mainline}/capture own/whole; do
 		lister_ranges "$SUITE/$name.data" >theirs
 		expect_at_least ranges "$(wc -l <theirs)" 100000
 		expect_eq "$name" "$(perf-cs script --ranges -i "$SUITE/$name.data" | ranges_digest)" \

@@ -143,16 +143,20 @@ static void advance(struct space *space, u64 *reached, u64 time)
 static bool has_replaced(const struct space *space, const struct mapping *current,
 			 const struct mapping *next, u64 address, const struct window *window)
 {
+	/* A mapping that became current by the clock has its own first entry still to come. */
+	bool awaited = !current->entered && current->born > window->followed_since;
 	struct view view;
 
+	fill_view(current, address, &view);
+	if (awaited && view.segment &&
+	    (address - view.bias == current->image->entry ||
+	     address - view.bias == current->image->init))
+		return false;
 	fill_view(next, address, &view);
 	address -= view.bias;
 	if (next->born >= current->dies)
 		return space->system_calls >= current->seen_calls && view.segment &&
 		       address == next->image->entry;
-	/* This is the initialiser of current itself, which became current by the clock. */
-	if (current->image->init && !current->entered && current->born > window->followed_since)
-		return false;
 	return space->loads >= current->seen_loads &&
 	       (!next->image->init || address == next->image->init);
 }

@@ -7,12 +7,15 @@
 
 /* One thread runs the analysis, so more than this would only wait for it. */
 #define MAX_JOBS	8
-#define DEFAULT_BATCH	BIT(17)
+/* A small batch stays in the cache, but each unit needs some syncs in it. */
+#define BATCH_PER_UNIT	BIT(13)
+#define MIN_BATCH	BIT(15)
+#define MAX_BATCH	BIT(20)
 
 struct session session;
 
 static struct input_options input_options;
-static struct decode_options decode_options = { .batch_size = DEFAULT_BATCH };
+static struct decode_options decode_options;
 static const char *tids;
 
 const struct opt session_options[] = {
@@ -85,8 +88,9 @@ void session_start(int argc, char **argv, bool many_inputs)
 		decode_options.jobs = sched_getaffinity(0, sizeof(cpus), &cpus) ? MAX_JOBS :
 										  CPU_COUNT(&cpus);
 	decode_options.jobs = MIN(decode_options.jobs, MAX_JOBS);
-	if (decode_options.batch_size < FRAME_SIZE || decode_options.batch_size > DEFAULT_BATCH * 8)
-		die_usage("--batch takes %d to %llu bytes", FRAME_SIZE, DEFAULT_BATCH * 8);
+	if (decode_options.batch_size &&
+	    (decode_options.batch_size < FRAME_SIZE || decode_options.batch_size > MAX_BATCH))
+		die_usage("--batch takes %d to %llu bytes", FRAME_SIZE, MAX_BATCH);
 	check_search_paths();
 }
 
@@ -94,8 +98,12 @@ void session_decode(struct sink *sink)
 {
 	vec_for_each(path, &session.inputs) {
 		struct input *input = input_open(*path, &input_options);
+		struct decode_options options = decode_options;
 
-		decode_input(input, &decode_options, sink, &session.totals);
+		if (!options.batch_size)
+			options.batch_size = MAX(MIN_BATCH, MIN(BATCH_PER_UNIT * input->units.count,
+								MAX_BATCH / 4));
+		decode_input(input, &options, sink, &session.totals);
 		input_close(input);
 	}
 }

@@ -276,9 +276,10 @@ static void take_exception(struct etm4 *etm, const struct packet *packet, struct
 			mismatch(etm, start, flow);
 	}
 	remember_address(etm, end);
+	/* In this order, an exec is the last that its old program is seen to do. */
+	go_to(etm, end, flow);
 	if (etm->has_context)
 		locator_exception(&etm->locator, packet->exception, end, flow);
-	go_to(etm, end, flow);
 	etm->may_jump = true;
 }
 

@@ -87,7 +87,7 @@ void run_pipeline(const struct run *run)
 {
 	size_t jobs = run->options->jobs, started = 0;
 	struct pipeline pipeline = {
-		run, reader_new(run), delivery_new(run), .slot_count = jobs > 1 ? jobs + 2 : 1,
+		run, reader_new(run), delivery_new(run), .slot_count = jobs > 1 ? jobs + 1 : 1,
 		.lock = PTHREAD_MUTEX_INITIALIZER, .changed = PTHREAD_COND_INITIALIZER,
 	};
 	pthread_t *threads = xcalloc(jobs, sizeof(*threads));

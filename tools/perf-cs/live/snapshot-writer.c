@@ -60,8 +60,8 @@ static bool copy_in(const struct writer *writer, const char *from, const char *n
 
 static void add_dump(struct writer *writer, const char *name, u64 address, u64 offset, u64 length)
 {
-	fprintf(writer->dumps, "\n[dump%d]\nfile=%s\naddress=0x%" PRIx64 "\n", ++writer->dump_count,
-		name, address);
+	fprintf(writer->dumps, "\n[dump%s%d]\nfile=%s\naddress=0x%" PRIx64 "\n",
+		starts_with(name, "kernel") ? "_kernel" : "", ++writer->dump_count, name, address);
 	fprintf(writer->dumps, "offset=0x%" PRIx64 "\nlength=0x%" PRIx64 "\n", offset, length);
 }
 
@@ -141,7 +141,6 @@ static void save_kernel_part(struct writer *writer, Elf *kcore, int fd, u64 star
 		}
 		finish(writer, file);
 		add_dump(writer, name, start, 0, end - start);
-		fputs("kallsyms=kallsyms\n", writer->dumps);
 		return;
 	}
 }
@@ -229,6 +228,8 @@ static void write_core(struct writer *writer, const struct unit *unit)
 		if (firmware->name == unit->name)
 			save_firmware(writer, firmware->file);
 	if (!unit->index && unit->cpu >= 0) {
+		if (writer->captured->kernel)
+			fputs("kallsyms=kallsyms\n", file);
 		vec_for_each(mapping, &writer->captured->process->mappings)
 			save_mapping(writer, mapping);
 		if (writer->captured->kernel)
