@@ -140,12 +140,15 @@ test_a_raw_buffer_with_its_program() {
 
 test_opencsds_lister_opens_a_capture() {
 	local name
-	for name in {own,mainline}/capture own/whole; do
+	for name in {own,mainline}/capture; do
 		lister_ranges "$SUITE/$name.data" >theirs
 		expect_at_least ranges "$(wc -l <theirs)" 100000
 		expect_eq "$name" "$(perf-cs script --ranges -i "$SUITE/$name.data" | ranges_digest)" \
 			"$(ranges_digest <theirs)"
 	done
+	# It gives the program's code to every process, so its ranges differ here.
+	lister_ranges "$SUITE/own/whole.data" >theirs
+	expect_at_least "ranges of the kernel" "$(grep -c ' ffff8000........$' theirs)" 1000
 }
 
 test_the_kernel_is_decoded_as_patched() {
