@@ -94,15 +94,22 @@ void session_start(int argc, char **argv, bool many_inputs)
 	check_search_paths();
 }
 
+static u64 batch_for(const struct input *input)
+{
+	/* Only within a batch do timestamps place messages among instructions. */
+	vec_for_each(unit, &input->units)
+		if ((*unit)->protocol == PROTOCOL_STM)
+			return MAX_BATCH;
+	return MAX(MIN_BATCH, MIN(BATCH_PER_UNIT * input->units.count, MAX_BATCH / 4));
+}
+
 void session_decode(struct sink *sink)
 {
 	vec_for_each(path, &session.inputs) {
 		struct input *input = input_open(*path, &input_options);
 		struct decode_options options = decode_options;
 
-		if (!options.batch_size)
-			options.batch_size = MAX(MIN_BATCH, MIN(BATCH_PER_UNIT * input->units.count,
-								MAX_BATCH / 4));
+		options.batch_size = options.batch_size ?: batch_for(input);
 		decode_input(input, &options, sink, &session.totals);
 		input_close(input);
 	}
