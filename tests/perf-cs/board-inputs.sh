@@ -138,6 +138,13 @@ test_a_raw_buffer_with_its_program() {
 	expect_match stderr 'bare trace buffer'
 }
 
+test_a_capture_that_names_kallsyms_in_its_dumps() {
+	cp -r "$SUITE/own/whole.data" older
+	sed -i '/^kallsyms=/d; s/^\[dump_kernel\(.*\)/[dump\1\nkallsyms=kallsyms/' older/*.ini
+	expect_status 0 perf-cs report --json -i older
+	expect_at_least "system calls" "$(calls stdout invoke_syscall)" 5
+}
+
 test_opencsds_lister_opens_a_capture() {
 	local name
 	for name in {own,mainline}/capture; do

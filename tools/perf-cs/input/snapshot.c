@@ -3,7 +3,7 @@
  * Arm's trace snapshot: a directory of INI files, trace buffers and memory
  * dumps. "perf-cs capture" adds what other readers ignore: dumps that are ELF
  * files, kallsyms= and firmware= in a core's [device], and a section
- * [process] in snapshot.ini.
+ * [process] in snapshot.ini. Older captures have kallsyms= in each of the kernel's dumps.
  */
 #include <ctype.h>
 
@@ -94,8 +94,8 @@ static void add_dump(struct snapshot *snapshot, const struct ini *core, const ch
 	struct dump dump = { snapshot_path(snapshot->directory, ini_need(core, section, "file")),
 			     ini_number(core, section, "address", 0),
 			     ini_number(core, section, "offset", 0) };
-	const char *kallsyms = begins(section, "dump_kernel") ? ini_get(core, "device", "kallsyms") :
-								NULL;
+	const char *kallsyms = ini_get(core, begins(section, "dump_kernel") ? "device" : section,
+				       "kallsyms");
 	u8 worlds = parse_worlds(ini_get(core, section, "space"));
 	u64 length = ini_number(core, section, "length", 0);
 	struct mapping mapping = { dump.address, .worlds = worlds, .dies = FOREVER };
