@@ -10,6 +10,7 @@
 #include <linux/sched.h>
 #include <linux/sched/task.h>
 #include <uapi/linux/sched/types.h>
+#include <asm/irq_regs.h>
 
 #include "perf.h"
 
@@ -39,10 +40,15 @@ void cs_reader_hasten(struct cs_reader *reader, const struct perf_event *event)
 	reader->nice = attr.sched_nice;
 }
 
-/* In an interrupt. If the reader waits for this core, the next tick may be too late. */
+/*
+ * In an interrupt. If the reader waits for this core, the next tick may be too late.
+ * The kernel is left alone: drains can come faster than a slow one gets out of the scheduler.
+ */
 void cs_reader_make_way(const struct cs_ring *ring)
 {
-	if (cs_ring_room(ring) < ring->size / 2 && !ring->history &&
+	struct pt_regs *regs = get_irq_regs();
+
+	if (regs && user_mode(regs) && cs_ring_room(ring) < ring->size / 2 && !ring->history &&
 	    task_tgid(current) != ring->session->process) {
 		set_tsk_need_resched(current);
 		set_preempt_need_resched();
