@@ -332,6 +332,7 @@ static bool prepare(struct cs_runner *runner, struct perf_event *event, struct c
 	const struct cs_event *cs_event = event->pmu_private;
 	const struct cs_session *session = cs_event->session;
 	const struct cs_lane *lane = &session->lanes[runner->cpu];
+	int ret;
 
 	runner->program = cs_event->programs[runner->cpu - max(event->cpu, 0)];
 	if (!runner->program || READ_ONCE(session->dead) || ring->session != session ||
@@ -343,11 +344,12 @@ static bool prepare(struct cs_runner *runner, struct perf_event *event, struct c
 	runner->source = lane->route->hops[0].cs;
 
 	perf_event_addr_filters_sync(event);
-	if (!runner->source->ops->source->load(runner->source, runner->program,
-					       event->hw.addr_filters))
-		return true;
-	source_failed(runner);
-	return false;
+	ret = runner->source->ops->source->load(runner->source, runner->program,
+						event->hw.addr_filters);
+	/* A CPU still switches tasks after its unit has been put to sleep for hotplug. */
+	if (ret && ret != -ENXIO)
+		source_failed(runner);
+	return !ret;
 }
 
 int cs_runner_start(struct perf_event *event)

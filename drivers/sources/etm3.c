@@ -51,7 +51,7 @@ static void etm3_disable(struct cs_device *cs)
 
 static int do_start(struct cs_device *cs, void *program)
 {
-	int ret = to_etm3(cs)->awake ? etm3_load(cs, program, NULL) : -ENXIO;
+	int ret = etm3_load(cs, program, NULL);
 
 	ret = ret ?: etm3_start(cs);
 	if (ret)

@@ -69,7 +69,7 @@ int etm4_load(struct cs_device *cs, const struct cs_program *program,
 	      const struct cs_thread *thread)
 {
 	struct etm4 *etm = to_etm4(cs);
-	int ret = etm4_ready(etm);
+	int ret = etm->awake ? etm4_ready(etm) : -ENXIO;
 	unsigned int i;
 
 	if (ret)

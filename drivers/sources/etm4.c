@@ -30,7 +30,7 @@ static void etm4_disable(struct cs_device *cs)
 
 static int do_start(struct cs_device *cs, void *program)
 {
-	int ret = to_etm4(cs)->awake ? etm4_load(cs, program, NULL) : -ENXIO;
+	int ret = etm4_load(cs, program, NULL);
 
 	ret = ret ?: etm4_start(cs);
 	if (ret)
