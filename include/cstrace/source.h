@@ -83,7 +83,7 @@ struct cs_thread {
  * struct cs_source_ops - a source
  * @compile: turn a request into a program that the caller frees with kfree(),
  *	or refuse it through cs_fail(); under cs_mutex
- * @load: make the stopped unit ready to run a program for a task
+ * @load: make the stopped unit ready to run a program for a task; -ENXIO if its CPU is leaving
  * @save: note the stopped unit's state for the next @load
  * @start: begin a stream, with a sync
  * @stop: end it; on return all its trace has left the unit
