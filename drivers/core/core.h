@@ -6,6 +6,9 @@
 #include <cstrace/sink.h>
 #include <cstrace/source.h>
 
+/* A source has a trace ID from 1 to this. */
+#define CS_LAST_ID	0x6f
+
 /* device.c */
 extern CS_BUS_CONST struct bus_type cs_bus;
 extern struct list_head cs_devices;

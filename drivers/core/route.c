@@ -12,7 +12,6 @@
 #include "core.h"
 
 #define FIRST_CPU_ID	0x10
-#define LAST_ID		0x6f
 
 /* Holds the helpers, which carry no trace and so may serve several sessions. */
 static struct cs_owner everyone = { .name = "every open session" };
@@ -158,7 +157,7 @@ u8 cs_fixed_trace_id(const struct cs_device *source)
 {
 	int id = FIRST_CPU_ID + 2 * source->cpu;
 
-	return source->cpu >= 0 && id <= LAST_ID ? id : 0;
+	return source->cpu >= 0 && id <= CS_LAST_ID ? id : 0;
 }
 
 static bool id_is_free(const struct cs_route *route, unsigned int id)
@@ -199,7 +198,7 @@ static int choose_id(const struct cs_route *route, const struct cs_owner *owner)
 	cs_for_each_device(other)
 		if (other->ops->source && other->owner == owner)
 			__set_bit(other->trace_id, in_session);
-	for (id = 1; id <= LAST_ID; id++) {
+	for (id = 1; id <= CS_LAST_ID; id++) {
 		if (test_bit(id, in_session))
 			kind = IN_SESSION;
 		else if (id == cs_fixed_trace_id(source))

@@ -23,9 +23,6 @@
 /* After giving up, this long lets the other CPU have whatever it was waiting for. */
 #define RETRY_US		50
 
-/* The trace IDs that a source may have. */
-#define UNIQUE_IDS		0x6f
-
 #define HW_ID_TRACE_ID		GENMASK_ULL(7, 0)
 #define HW_ID_SINK		GENMASK_ULL(39, 8)
 #define HW_ID_PER_SINK		BIT_ULL(56)
@@ -320,7 +317,7 @@ static void announce_id(struct cs_runner *runner)
 	cpumask_set_cpu(runner->cpu, ring->announced);
 	if (ring->raw && session->per_thread && xchg(&session->announced, true))
 		return;
-	if (ring->raw || (!session->per_thread && nr_cpu_ids > UNIQUE_IDS))
+	if (ring->raw || (!session->per_thread && nr_cpu_ids > CS_LAST_ID))
 		id |= HW_ID_PER_SINK |
 		      FIELD_PREP(HW_ID_SINK, cs_name_hash(dev_name(&runner->capture->sink->dev)));
 	perf_report_aux_output_id(runner->event, id);
