@@ -52,7 +52,9 @@ made() {
 
 # perf_script NAME OPTION...
 perf_script() {
-	oracle perf script -i "$SUITE/share/$1.data" --symfs "$SUITE" "${@:2}" 2>perf.err
+	oracle "$TOP/tests/mend" "$SUITE/share/$1.data"
+	oracle perf script -i "$SUITE/share/$1.data" --symfs "$SUITE" "${@:2}" 2>perf.err ||
+		fail "perf script cannot read $1: $(<perf.err)"
 }
 
 # Prints how many calls the workload's functions made, by stock perf. It counts by
