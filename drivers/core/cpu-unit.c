@@ -1,11 +1,12 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* Following the power of a trace unit's CPU, and getting work onto that CPU. */
+/* Keeping a trace unit's state through its CPU's sleep, and getting work onto that CPU. */
 #include <linux/cpu.h>
 #include <linux/cpu_pm.h>
+#include <linux/slab.h>
 #include <cstrace/cpu-unit.h>
 #include <cstrace/regs.h>
 
-static DEFINE_PER_CPU(struct cs_cpu_follower *, followers);
+static DEFINE_PER_CPU(struct cs_unit *, followers);
 
 /* The callbacks are registered while any unit follows a CPU. */
 static DEFINE_MUTEX(callbacks_mutex);
@@ -60,23 +61,120 @@ int cs_explain_unit(struct cs_device *cs, int error)
 }
 EXPORT_SYMBOL_GPL(cs_explain_unit);
 
+/* Most idle states turn out to have kept its power. */
+int cs_unit_restore(struct cs_unit *unit)
+{
+	int ret = 0;
+
+	if (!unit->awake)
+		return -ENXIO;
+	if (!unit->claimed || (unit->doubtful && unit->ops->lost_state(unit->cs)))
+		ret = unit->ops->claim(unit->cs);
+	unit->claimed = !ret;
+	unit->doubtful = false;
+	return ret;
+}
+EXPORT_SYMBOL_GPL(cs_unit_restore);
+
+/* Returns -EACCES if trace is forbidden, and -EBUSY if a debugger has the unit. */
+int cs_unit_own(struct cs_unit *unit)
+{
+	if (!unit->awake)
+		return 0;
+	if (FIELD_GET(CS_AUTH_NS_NONINVASIVE, cs_read(unit->cs, CS_AUTHSTATUS)) == CS_AUTH_DISABLED)
+		return -EACCES;
+	return cs_unit_ready(unit);
+}
+EXPORT_SYMBOL_GPL(cs_unit_own);
+
+void cs_unit_disown(struct cs_unit *unit)
+{
+	if (unit->claimed && !cs_unit_ready(unit))
+		unit->ops->disclaim(unit->cs);
+	unit->claimed = false;
+}
+EXPORT_SYMBOL_GPL(cs_unit_disown);
+
+int cs_unit_start(struct cs_device *cs)
+{
+	struct cs_unit *unit = cs->unit;
+
+	unit->running = true;
+	if (!unit->awake)
+		return 0;
+	return cs_unit_ready(unit) ?: unit->ops->run(cs);
+}
+EXPORT_SYMBOL_GPL(cs_unit_start);
+
+/* One that has slept and not run since is stopped already. */
+int cs_unit_stop(struct cs_device *cs)
+{
+	struct cs_unit *unit = cs->unit;
+
+	unit->running = false;
+	return cs_unit_current(unit) ? unit->ops->halt(cs) : 0;
+}
+EXPORT_SYMBOL_GPL(cs_unit_stop);
+
+static int start_program(struct cs_device *cs, void *program)
+{
+	int ret = cs->ops->source->load(cs, program, NULL) ?: cs_unit_start(cs);
+
+	if (ret)
+		cs_unit_stop(cs);
+	return ret;
+}
+
+/* Frees @program. */
+int cs_unit_start_program(struct cs_device *cs, struct cs_program *program)
+{
+	int ret = cs_on_its_cpu(cs, start_program, program);
+
+	kfree(program);
+	return ret;
+}
+EXPORT_SYMBOL_GPL(cs_unit_start_program);
+
+/* The trace has to leave the unit, and its state has to reach the shadow, before power goes. */
+static void sleep(struct cs_unit *unit, bool offline)
+{
+	if (!unit->awake)
+		return;
+	if (unit->claimed && unit->running && !unit->ops->halt(unit->cs))
+		unit->ops->fetch_state(unit->cs);
+	/* A session may end while the CPU is away. */
+	if (offline)
+		cs_unit_disown(unit);
+	unit->awake = false;
+	unit->doubtful = true;
+}
+
+static void wake(struct cs_unit *unit)
+{
+	if (unit->awake)
+		return;
+	unit->awake = true;
+	if (unit->running)
+		cs_unit_start(unit->cs);
+}
+
 /* A trace unit that fails must not keep its CPU from coming online. */
 static int cpu_came(unsigned int cpu, struct hlist_node *node)
 {
-	struct cs_cpu_follower *follower = container_of(node, struct cs_cpu_follower, hotplug);
+	struct cs_unit *unit = container_of(node, struct cs_unit, hotplug);
 
-	if (follower->cs->cpu != cpu)
+	if (unit->cs->cpu != cpu)
 		return 0;
-	if (!follower->discovered) {
-		follower->discovered = !follower->discover(follower->cs, !this_cpu_read(followers));
-		if (follower->discovered)
-			this_cpu_write(followers, follower);
+	if (!unit->discovered) {
+		unit->discovered = !unit->ops->discover(unit->cs, !this_cpu_read(followers));
+		if (unit->discovered)
+			this_cpu_write(followers, unit);
 		return 0;
 	}
 	mutex_lock(&cs_mutex);
 	local_irq_disable();
-	this_cpu_cmpxchg(followers, NULL, follower);
-	follower->wake(follower->cs);
+	this_cpu_cmpxchg(followers, NULL, unit);
+	wake(unit);
 	local_irq_enable();
 	mutex_unlock(&cs_mutex);
 	return 0;
@@ -84,25 +182,25 @@ static int cpu_came(unsigned int cpu, struct hlist_node *node)
 
 static int cpu_going(unsigned int cpu, struct hlist_node *node)
 {
-	struct cs_cpu_follower *follower = container_of(node, struct cs_cpu_follower, hotplug);
+	struct cs_unit *unit = container_of(node, struct cs_unit, hotplug);
 
-	if (follower->cs->cpu != cpu)
+	if (unit->cs->cpu != cpu)
 		return 0;
 	local_irq_disable();
-	follower->sleep(follower->cs, true);
-	this_cpu_cmpxchg(followers, follower, NULL);
+	sleep(unit, true);
+	this_cpu_cmpxchg(followers, unit, NULL);
 	local_irq_enable();
 	return 0;
 }
 
 static int on_idle(struct notifier_block *block, unsigned long action, void *unused)
 {
-	struct cs_cpu_follower *follower = this_cpu_read(followers);
+	struct cs_unit *unit = this_cpu_read(followers);
 
-	if (follower && action == CPU_PM_ENTER)
-		follower->sleep(follower->cs, false);
-	else if (follower && (action == CPU_PM_EXIT || action == CPU_PM_ENTER_FAILED))
-		follower->wake(follower->cs);
+	if (unit && action == CPU_PM_ENTER)
+		sleep(unit, false);
+	else if (unit && (action == CPU_PM_EXIT || action == CPU_PM_ENTER_FAILED))
+		wake(unit);
 	return NOTIFY_OK;
 }
 
@@ -131,14 +229,14 @@ static void remove_callbacks(void)
 	cpuhp_remove_multi_state(hotplug_state);
 }
 
-int cs_follow_cpu(struct cs_cpu_follower *follower)
+int cs_follow_cpu(struct cs_unit *unit)
 {
 	int ret;
 
 	mutex_lock(&callbacks_mutex);
 	ret = nr_followers ? 0 : add_callbacks();
 	if (!ret) {
-		ret = cpuhp_state_add_instance(hotplug_state, &follower->hotplug);
+		ret = cpuhp_state_add_instance(hotplug_state, &unit->hotplug);
 		nr_followers += !ret;
 		if (!nr_followers)
 			remove_callbacks();
@@ -148,10 +246,10 @@ int cs_follow_cpu(struct cs_cpu_follower *follower)
 }
 EXPORT_SYMBOL_GPL(cs_follow_cpu);
 
-void cs_unfollow_cpu(struct cs_cpu_follower *follower)
+void cs_unfollow_cpu(struct cs_unit *unit)
 {
 	mutex_lock(&callbacks_mutex);
-	cpuhp_state_remove_instance(hotplug_state, &follower->hotplug);
+	cpuhp_state_remove_instance(hotplug_state, &unit->hotplug);
 	if (!--nr_followers)
 		remove_callbacks();
 	mutex_unlock(&callbacks_mutex);

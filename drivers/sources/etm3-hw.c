@@ -118,7 +118,7 @@ int etm3_identify(struct etm3 *etm)
 	read_caps(etm, version);
 	list_registers(etm);
 	etm3_default_image(&etm->shadow);
-	etm->awake = true;
+	etm->unit.awake = true;
 	return 0;
 }
 
@@ -133,8 +133,10 @@ static int wait_for_program_bit(struct etm3 *etm, bool set)
 	return cs_poll(&etm->cs, ETMSR, SR_PROGRAM, set ? SR_PROGRAM : 0, NULL);
 }
 
-static int halt(struct etm3 *etm)
+static int halt(struct cs_device *cs)
 {
+	struct etm3 *etm = to_etm3(cs);
+
 	/* Everything before this is traced, and nothing after it. */
 	dsb(sy);
 	isb();
@@ -142,8 +144,9 @@ static int halt(struct etm3 *etm)
 	return wait_for_program_bit(etm, true);
 }
 
-static int run(struct etm3 *etm)
+static int run(struct cs_device *cs)
 {
+	struct etm3 *etm = to_etm3(cs);
 	int ret;
 
 	write_control(etm, 0);
@@ -159,13 +162,12 @@ static void let_go(struct etm3 *etm)
 		cs_write(&etm->cs, ETMPDCR, 0);
 	cs_disclaim(&etm->cs);
 	cs_lock(&etm->cs);
-	etm->claimed = false;
 }
 
-static void disclaim(struct etm3 *etm)
+static void disclaim(struct cs_device *cs)
 {
-	write_control(etm, CR_PROGRAM | CR_POWER_DOWN);
-	let_go(etm);
+	write_control(to_etm3(cs), CR_PROGRAM | CR_POWER_DOWN);
+	let_go(to_etm3(cs));
 }
 
 static void write_registers(struct etm3 *etm, unsigned int first)
@@ -174,9 +176,9 @@ static void write_registers(struct etm3 *etm, unsigned int first)
 		cs_write(&etm->cs, etm->offsets[first], REG(&etm->shadow, etm->offsets[first]));
 }
 
-static int claim(struct etm3 *etm)
+static int claim(struct cs_device *cs)
 {
-	struct cs_device *cs = &etm->cs;
+	struct etm3 *etm = to_etm3(cs);
 	int ret;
 
 	if (!has_power(etm))
@@ -201,44 +203,15 @@ static int claim(struct etm3 *etm)
 	}
 	write_control(etm, CR_PROGRAM);
 	write_registers(etm, 0);
-	etm->claimed = true;
 	return 0;
 }
 
 /* ETMPDSR is not for the coprocessor to rely on, but a reset also clears the claim tags. */
-static bool lost_state(struct etm3 *etm)
+static bool lost_state(struct cs_device *cs)
 {
-	if (!etm->caps.power_status)
-		return !cs_claimed(&etm->cs);
-	return cs_read(&etm->cs, ETMPDSR) & (PDSR_STATE_LOST | PDSR_OS_LOCKED);
-}
-
-/* Makes the hardware match the shadow. */
-int etm3_ready(struct etm3 *etm)
-{
-	if (etm->doubtful && etm->claimed && lost_state(etm))
-		etm->claimed = false;
-	etm->doubtful = false;
-	return etm->claimed ? 0 : claim(etm);
-}
-
-int etm3_own(struct cs_device *cs, void *unused)
-{
-	if (!to_etm3(cs)->awake)
-		return 0;
-	if (FIELD_GET(CS_AUTH_NS_NONINVASIVE, cs_read(cs, CS_AUTHSTATUS)) == CS_AUTH_DISABLED)
-		return -EACCES;
-	return etm3_ready(to_etm3(cs));
-}
-
-int etm3_disown(struct cs_device *cs, void *unused)
-{
-	struct etm3 *etm = to_etm3(cs);
-
-	etm->loaded = 0;
-	if (etm->claimed && !etm3_ready(etm))
-		disclaim(etm);
-	return 0;
+	if (!to_etm3(cs)->caps.power_status)
+		return !cs_claimed(cs);
+	return cs_read(cs, ETMPDSR) & (PDSR_STATE_LOST | PDSR_OS_LOCKED);
 }
 
 /*
@@ -266,60 +239,26 @@ void etm3_update(struct etm3 *etm, const struct etm3_image *image)
 /* Reads a register that the unit changes as it runs. */
 u32 etm3_fetch(struct etm3 *etm, unsigned int offset)
 {
-	if (etm->claimed && !etm->doubtful)
+	if (cs_unit_current(&etm->unit))
 		REG(&etm->shadow, offset) = cs_read(&etm->cs, offset);
 	return REG(&etm->shadow, offset);
 }
 
-void etm3_fetch_state(struct etm3 *etm)
+void etm3_fetch_state(struct cs_device *cs)
 {
+	struct etm3 *etm = to_etm3(cs);
 	unsigned int i;
 
 	for (i = etm->nr_settings; i < etm->nr_offsets; i++)
 		etm3_fetch(etm, etm->offsets[i]);
 }
 
-int etm3_start(struct cs_device *cs)
-{
-	struct etm3 *etm = to_etm3(cs);
-
-	etm->running = true;
-	if (!etm->awake)
-		return 0;
-	return etm3_ready(etm) ?: run(etm);
-}
-
-int etm3_stop(struct cs_device *cs)
-{
-	struct etm3 *etm = to_etm3(cs);
-
-	etm->running = false;
-	return etm->awake && etm->claimed && !etm->doubtful ? halt(etm) : 0;
-}
-
-/* The trace has to leave the unit, and its state has to reach the shadow, before power goes. */
-void etm3_sleep(struct cs_device *cs, bool offline)
-{
-	struct etm3 *etm = to_etm3(cs);
-
-	if (!etm->awake)
-		return;
-	if (etm->claimed && etm->running && !halt(etm))
-		etm3_fetch_state(etm);
-	/* A session may end while the CPU is away. */
-	if (etm->claimed && offline && !etm3_ready(etm))
-		disclaim(etm);
-	etm->awake = false;
-	etm->doubtful = true;
-}
-
-void etm3_wake(struct cs_device *cs)
-{
-	struct etm3 *etm = to_etm3(cs);
-
-	if (etm->awake)
-		return;
-	etm->awake = true;
-	if (etm->running)
-		etm3_start(cs);
-}
+const struct cs_unit_ops etm3_unit_ops = {
+	.discover = etm3_discover,
+	.claim = claim,
+	.disclaim = disclaim,
+	.lost_state = lost_state,
+	.run = run,
+	.halt = halt,
+	.fetch_state = etm3_fetch_state,
+};

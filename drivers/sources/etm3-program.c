@@ -279,7 +279,7 @@ int etm3_load(struct cs_device *cs, const struct cs_program *program,
 {
 	bool filtered = thread && thread->nr_filters;
 	struct etm3 *etm = to_etm3(cs);
-	int ret = etm->awake ? etm3_ready(etm) : -ENXIO;
+	int ret = cs_unit_ready(&etm->unit);
 	struct etm3_image image;
 
 	if (ret || (etm->loaded == program->serial && !filtered && !etm->filtered))

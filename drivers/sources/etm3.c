@@ -6,7 +6,6 @@
  * use, so a wrong description of its power cannot hang the boot.
  */
 #include <linux/property.h>
-#include <linux/slab.h>
 
 #include "etm3.h"
 
@@ -24,7 +23,7 @@ static int explain(struct cs_device *cs, int error)
 	return cs_explain_unit(cs, error);
 }
 
-/* Identifies a remote unit, the first time that it is needed. */
+/* Identifies a remote unit, the first time that it is needed. Under cs_mutex. */
 int etm3_know(struct etm3 *etm)
 {
 	int ret;
@@ -39,43 +38,40 @@ int etm3_know(struct etm3 *etm)
 	return explain(&etm->cs, ret);
 }
 
+static int do_own(struct cs_device *cs, void *unused)
+{
+	return cs_unit_own(cs->unit);
+}
+
+static int do_disown(struct cs_device *cs, void *unused)
+{
+	to_etm3(cs)->loaded = 0;
+	cs_unit_disown(cs->unit);
+	return 0;
+}
+
 static int etm3_enable(struct cs_device *cs)
 {
-	return etm3_know(to_etm3(cs)) ?: explain(cs, cs_on_its_cpu(cs, etm3_own, NULL));
+	return etm3_know(to_etm3(cs)) ?: explain(cs, cs_on_its_cpu(cs, do_own, NULL));
 }
 
 static void etm3_disable(struct cs_device *cs)
 {
-	cs_on_its_cpu(cs, etm3_disown, NULL);
-}
-
-static int do_start(struct cs_device *cs, void *program)
-{
-	int ret = etm3_load(cs, program, NULL);
-
-	ret = ret ?: etm3_start(cs);
-	if (ret)
-		etm3_stop(cs);
-	return ret;
+	cs_on_its_cpu(cs, do_disown, NULL);
 }
 
 static int etm3_start_manual(struct cs_device *cs, const struct cs_request *request)
 {
 	struct cs_program *program = etm3_compile_settings(to_etm3(cs), request);
-	int ret;
 
-	if (IS_ERR(program))
-		return PTR_ERR(program);
-	ret = cs_on_its_cpu(cs, do_start, program);
-	kfree(program);
-	return explain(cs, ret);
+	return PTR_ERR_OR_ZERO(program) ?: explain(cs, cs_unit_start_program(cs, program));
 }
 
 /* As in mainline, the files then show where the counters and the sequencer got to. */
 static int do_stop(struct cs_device *cs, void *unused)
 {
 	struct etm3 *etm = to_etm3(cs);
-	int ret = etm3_stop(cs);
+	int ret = cs_unit_stop(cs);
 	unsigned int i;
 
 	for (i = etm->nr_settings; !ret && i < etm->nr_offsets; i++)
@@ -96,7 +92,7 @@ static int do_peek(struct cs_device *cs, void *arg)
 	u32 *value = arg, offset = *value;
 
 	*value = etm3_fetch(etm, offset);
-	if (offset == ETMSR && !etm->running)
+	if (offset == ETMSR && !etm->unit.running)
 		*value |= SR_PROGRAM;
 	return 0;
 }
@@ -125,8 +121,8 @@ static int etm3_peek(struct cs_device *cs, unsigned int offset, u32 *value)
 		*value = cs->trace_id;
 		return 0;
 	case ETMCR:
-		*value = REG(&etm->shadow, ETMCR) | etm->port | (etm->running ? 0 : CR_PROGRAM) |
-			 (etm->claimed ? 0 : CR_POWER_DOWN);
+		*value = REG(&etm->shadow, ETMCR) | etm->port | (etm->unit.running ? 0 : CR_PROGRAM) |
+			 (etm->unit.claimed ? 0 : CR_POWER_DOWN);
 		return 0;
 	case ETMTSSCR ... ETMTECR1:
 		*value = REG(&etm->shadow, offset);
@@ -141,8 +137,8 @@ static const struct cs_source_ops etm3_source_ops = {
 	.compile = etm3_compile,
 	.load = etm3_load,
 	.save = etm3_save,
-	.start = etm3_start,
-	.stop = etm3_stop,
+	.start = cs_unit_start,
+	.stop = cs_unit_stop,
 	.start_manual = etm3_start_manual,
 	.stop_manual = etm3_stop_manual,
 };
@@ -159,7 +155,7 @@ static const struct cs_source_ops etm3_source_ops = {
 
 static const struct cs_device_ops etm3_ops = UNIT_OPS("etm"), remote_ops = UNIT_OPS("remote_etm");
 
-static int discover(struct cs_device *cs, bool first)
+int etm3_discover(struct cs_device *cs, bool first)
 {
 	struct etm3 *etm = to_etm3(cs);
 	int ret = cs_power_get(cs);
@@ -169,8 +165,8 @@ static int discover(struct cs_device *cs, bool first)
 	local_irq_disable();
 	ret = etm3_identify(etm);
 	/* Stops whatever a boot loader or an earlier kernel left running. */
-	if (!ret && first && !etm3_own(cs, NULL))
-		etm3_disown(cs, NULL);
+	if (!ret && first && !cs_unit_own(cs->unit))
+		cs_unit_disown(cs->unit);
 	local_irq_enable();
 	cs_power_put(cs);
 	if (ret)
@@ -195,6 +191,7 @@ static int etm3_probe(struct cs_device *cs)
 		cs->base = NULL;
 	cs->nr_out = 1;
 	cs->ops = cs->variant == REMOTE ? &remote_ops : &etm3_ops;
+	cs_unit_init(&etm->unit, cs, &etm3_unit_ops);
 	etm3_default_image(&etm->settings.image);
 	if (cs->variant == REMOTE)
 		return cs_register(cs);
@@ -202,16 +199,13 @@ static int etm3_probe(struct cs_device *cs)
 	cs->cpu = cs_described_cpu(cs);
 	if (cs->cpu < 0)
 		return cs->cpu;
-	etm->follower = (struct cs_cpu_follower){
-		.cs = cs, .discover = discover, .sleep = etm3_sleep, .wake = etm3_wake,
-	};
-	return cs_follow_cpu(&etm->follower);
+	return cs_follow_cpu(&etm->unit);
 }
 
 static void etm3_remove(struct cs_device *cs)
 {
 	if (cs->variant != REMOTE)
-		cs_unfollow_cpu(&to_etm3(cs)->follower);
+		cs_unfollow_cpu(&to_etm3(cs)->unit);
 }
 
 static const struct amba_id etm3_ids[] = {

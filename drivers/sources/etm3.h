@@ -122,7 +122,7 @@ struct etm3_settings {
 /**
  * struct etm3 - one trace unit
  * @cs: the core's view
- * @follower: ties it to its CPU, if Linux runs that
+ * @unit: its power and claim
  * @idr: its ID register; so are the next three
  * @ccr: ETMCCR
  * @ccer: ETMCCER
@@ -136,17 +136,12 @@ struct etm3_settings {
  * @shadow: what the registers hold, or held when power went
  * @loaded: the serial of the program in @shadow, or 0
  * @filtered: that program has a task's filters on top
- * @running: a session wants it started
- * @awake: the CPU is neither offline nor about to lose power
- * @claimed: it has been unlocked, claimed and given @shadow
- * @doubtful: power may have gone since
  *
- * From @shadow on, only the unit's own CPU touches the members, with interrupts off.
- * If Linux does not run its core, any CPU does, under cs_mutex and with power.
+ * From @shadow on, the members are guarded as those of @unit are.
  */
 struct etm3 {
 	struct cs_device cs;
-	struct cs_cpu_follower follower;
+	struct cs_unit unit;
 	u32 idr;
 	u32 ccr;
 	u32 ccer;
@@ -161,10 +156,6 @@ struct etm3 {
 	struct etm3_image shadow;
 	u64 loaded;
 	bool filtered;
-	bool running;
-	bool awake;
-	bool claimed;
-	bool doubtful;
 };
 
 static inline struct etm3 *to_etm3(struct cs_device *cs)
@@ -172,21 +163,17 @@ static inline struct etm3 *to_etm3(struct cs_device *cs)
 	return container_of(cs, struct etm3, cs);
 }
 
-/* etm3.c; under cs_mutex */
+/* etm3.c */
 int etm3_know(struct etm3 *etm);
+int etm3_discover(struct cs_device *cs, bool first);
 
 /* etm3-hw.c; on the unit's CPU with interrupts off */
+extern const struct cs_unit_ops etm3_unit_ops;
+
 int etm3_identify(struct etm3 *etm);
-int etm3_own(struct cs_device *cs, void *unused);
-int etm3_disown(struct cs_device *cs, void *unused);
-int etm3_ready(struct etm3 *etm);
 void etm3_update(struct etm3 *etm, const struct etm3_image *image);
 u32 etm3_fetch(struct etm3 *etm, unsigned int offset);
-void etm3_fetch_state(struct etm3 *etm);
-int etm3_start(struct cs_device *cs);
-int etm3_stop(struct cs_device *cs);
-void etm3_sleep(struct cs_device *cs, bool offline);
-void etm3_wake(struct cs_device *cs);
+void etm3_fetch_state(struct cs_device *cs);
 
 /* etm3-program.c */
 void etm3_default_image(struct etm3_image *image);

@@ -46,8 +46,10 @@ static void export_events(struct etm4 *etm)
 	etm->exported = true;
 }
 
-static int halt(struct etm4 *etm)
+static int halt(struct cs_device *cs)
 {
+	struct etm4 *etm = to_etm4(cs);
+
 	/* Only in a prohibited region is the barrier sure to drain the unit. */
 	set_filter(etm, (etm->filter | TRFCR_VIRTUAL_TIME) & ~TRFCR_KERNEL, 0);
 	/* Everything before this is traced, and nothing after it. */
@@ -55,32 +57,31 @@ static int halt(struct etm4 *etm)
 	isb();
 	if (etm->caps.trace_filter)
 		cs_trace_barrier();
-	cs_write(&etm->cs, TRCPRGCTLR, 0);
-	return cs_poll(&etm->cs, TRCSTATR, STATR_IDLE | STATR_STABLE, STATR_IDLE | STATR_STABLE,
-		       NULL);
+	cs_write(cs, TRCPRGCTLR, 0);
+	return cs_poll(cs, TRCSTATR, STATR_IDLE | STATR_STABLE, STATR_IDLE | STATR_STABLE, NULL);
 }
 
-static int run(struct etm4 *etm)
+static int run(struct cs_device *cs)
 {
+	struct etm4 *etm = to_etm4(cs);
 	int ret;
 
 	if (etm->wants_export)
 		export_events(etm);
 	if (etm->caps.ete)
-		cs_write(&etm->cs, TRCRSR, RSR_TRACING_ACTIVE);
+		cs_write(cs, TRCRSR, RSR_TRACING_ACTIVE);
 	set_filter(etm, etm->filter, etm->guest_filter);
-	cs_write(&etm->cs, TRCPRGCTLR, 1);
-	ret = cs_poll(&etm->cs, TRCSTATR, STATR_IDLE, 0, NULL);
+	cs_write(cs, TRCPRGCTLR, 1);
+	ret = cs_poll(cs, TRCSTATR, STATR_IDLE, 0, NULL);
 	dsb(sy);
 	isb();
 	return ret;
 }
 
-static void disclaim(struct etm4 *etm)
+static void disclaim(struct cs_device *cs)
 {
-	cs_disclaim(&etm->cs);
-	cs_lock(&etm->cs);
-	etm->claimed = false;
+	cs_disclaim(cs);
+	cs_lock(cs);
 }
 
 /* Linux opens the CPU's own OS lock at every power-up. */
@@ -92,62 +93,41 @@ void etm4_unlock(struct etm4 *etm)
 	isb();
 }
 
-static int claim(struct etm4 *etm)
+static int claim(struct cs_device *cs)
 {
-	struct cs_device *cs = &etm->cs;
+	struct etm4 *etm = to_etm4(cs);
 	unsigned int i;
 	int ret;
 
+	etm->filters_now = 0;
 	etm4_unlock(etm);
 	/* This read clears the mark of an earlier power-down. */
 	if (cs->base)
 		cs_read(cs, TRCPDSR);
-	ret = cs_claim(cs) ?: halt(etm);
+	ret = cs_claim(cs) ?: halt(cs);
 	if (ret) {
-		disclaim(etm);
+		disclaim(cs);
 		return ret;
 	}
 	for (i = 0; i < etm->nr_offsets; i++)
 		write_register(etm, etm->offsets[i]);
-	etm->claimed = true;
 	return 0;
 }
 
 /* TRCPDSR is no system register, but a reset also clears the claim tags. */
-static bool lost_state(struct etm4 *etm)
+static bool lost_state(struct cs_device *cs)
 {
-	if (!etm->cs.base)
-		return !cs_claimed(&etm->cs);
-	return cs_read(&etm->cs, TRCPDSR) & (PDSR_STATE_LOST | PDSR_OS_LOCKED);
-}
-
-/* Makes the hardware match the shadow. Most idle states turn out to have kept its power. */
-int etm4_ready(struct etm4 *etm)
-{
-	if (etm->doubtful && etm->claimed && lost_state(etm))
-		etm->claimed = false;
-	etm->doubtful = false;
-	return etm->claimed ? 0 : claim(etm);
-}
-
-/* Returns -EACCES if trace is forbidden, and -EBUSY if a debugger has the unit. */
-int etm4_own(struct etm4 *etm)
-{
-	int ret = 0;
-
-	if (etm->awake) {
-		u32 auth = cs_read(&etm->cs, CS_AUTHSTATUS);
-
-		ret = FIELD_GET(CS_AUTH_NS_NONINVASIVE, auth) == CS_AUTH_DISABLED ? -EACCES :
-		      etm4_ready(etm);
-	}
-	etm->owned = !ret;
-	return ret;
+	/* The filters are the CPU's, which may have lost power on its own. */
+	to_etm4(cs)->filters_now = 0;
+	if (!cs->base)
+		return !cs_claimed(cs);
+	return cs_read(cs, TRCPDSR) & (PDSR_STATE_LOST | PDSR_OS_LOCKED);
 }
 
 void etm4_disown(struct etm4 *etm)
 {
-	if (etm->awake) {
+	cs_unit_disown(&etm->unit);
+	if (etm->unit.awake) {
 		set_filter(etm, TRFCR_VIRTUAL_TIME, 0);
 		if (etm->exported)
 			write_sysreg(read_sysreg(pmcr_el0) & ~PMCR_EXPORT, pmcr_el0);
@@ -156,8 +136,6 @@ void etm4_disown(struct etm4 *etm)
 	etm->filter = 0;
 	etm->loaded = 0;
 	etm->owned = false;
-	if (etm->claimed)
-		disclaim(etm);
 }
 
 /* For a unit that is ready and stopped, as are the next three. */
@@ -184,13 +162,14 @@ void etm4_update_all(struct etm4 *etm, const struct etm4_image *image)
 /* Reads a register that the unit changes as it runs. */
 u32 etm4_fetch(struct etm4 *etm, unsigned int offset)
 {
-	if (etm->claimed && !etm->doubtful)
+	if (cs_unit_current(&etm->unit))
 		REG(&etm->shadow, offset) = cs_read(&etm->cs, offset);
 	return REG(&etm->shadow, offset);
 }
 
-void etm4_fetch_state(struct etm4 *etm)
+void etm4_fetch_state(struct cs_device *cs)
 {
+	struct etm4 *etm = to_etm4(cs);
 	unsigned int i;
 
 	etm4_fetch(etm, TRCVICTLR);
@@ -202,48 +181,12 @@ void etm4_fetch_state(struct etm4 *etm)
 		etm4_fetch(etm, TRCSSCSR(i));
 }
 
-int etm4_start(struct cs_device *cs)
-{
-	struct etm4 *etm = to_etm4(cs);
-
-	etm->running = true;
-	if (!etm->awake)
-		return 0;
-	return etm4_ready(etm) ?: run(etm);
-}
-
-int etm4_stop(struct cs_device *cs)
-{
-	struct etm4 *etm = to_etm4(cs);
-
-	etm->running = false;
-	return etm->awake && etm->claimed ? halt(etm) : 0;
-}
-
-/* The trace has to leave the unit, and its state has to reach the shadow, before power goes. */
-void etm4_sleep(struct cs_device *cs, bool offline)
-{
-	struct etm4 *etm = to_etm4(cs);
-
-	if (!etm->awake)
-		return;
-	if (etm->claimed && etm->running && !halt(etm))
-		etm4_fetch_state(etm);
-	/* A session may end while the CPU is away. */
-	if (etm->claimed && offline)
-		disclaim(etm);
-	etm->awake = false;
-	etm->doubtful = true;
-	etm->filters_now = 0;
-}
-
-void etm4_wake(struct cs_device *cs)
-{
-	struct etm4 *etm = to_etm4(cs);
-
-	if (etm->awake)
-		return;
-	etm->awake = true;
-	if (etm->running)
-		etm4_start(&etm->cs);
-}
+const struct cs_unit_ops etm4_unit_ops = {
+	.discover = etm4_discover,
+	.claim = claim,
+	.disclaim = disclaim,
+	.lost_state = lost_state,
+	.run = run,
+	.halt = halt,
+	.fetch_state = etm4_fetch_state,
+};

@@ -69,13 +69,13 @@ int etm4_load(struct cs_device *cs, const struct cs_program *program,
 	      const struct cs_thread *thread)
 {
 	struct etm4 *etm = to_etm4(cs);
-	int ret = etm->awake ? etm4_ready(etm) : -ENXIO;
+	int ret = cs_unit_ready(&etm->unit);
 	unsigned int i;
 
 	if (ret)
 		return ret;
 	if (etm->loaded != program->serial) {
-		etm4_fetch_state(etm);
+		etm4_fetch_state(cs);
 		etm4_update_all(etm, &program->image);
 		etm->loaded = program->serial;
 		etm->filtered = false;

@@ -1,7 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* The ETMv4 and ETE driver: probing, and sysfs sessions. */
 #include <linux/mod_devicetable.h>
-#include <linux/slab.h>
 
 #include "etm4.h"
 
@@ -9,7 +8,10 @@
 
 static int do_own(struct cs_device *cs, void *unused)
 {
-	return etm4_own(to_etm4(cs));
+	int ret = cs_unit_own(cs->unit);
+
+	to_etm4(cs)->owned = !ret;
+	return ret;
 }
 
 static int etm4_enable(struct cs_device *cs)
@@ -28,26 +30,11 @@ static void etm4_disable(struct cs_device *cs)
 	cs_on_its_cpu(cs, do_disown, NULL);
 }
 
-static int do_start(struct cs_device *cs, void *program)
-{
-	int ret = etm4_load(cs, program, NULL);
-
-	ret = ret ?: etm4_start(cs);
-	if (ret)
-		etm4_stop(cs);
-	return ret;
-}
-
 static int etm4_start_manual(struct cs_device *cs, const struct cs_request *request)
 {
 	struct cs_program *program = etm4_compile_settings(to_etm4(cs), request);
-	int ret;
 
-	if (IS_ERR(program))
-		return PTR_ERR(program);
-	ret = cs_on_its_cpu(cs, do_start, program);
-	kfree(program);
-	return cs_explain_unit(cs, ret);
+	return PTR_ERR_OR_ZERO(program) ?: cs_explain_unit(cs, cs_unit_start_program(cs, program));
 }
 
 /* As in mainline, the files then show where the counters and single-shot controls got to. */
@@ -55,12 +42,12 @@ static int do_stop(struct cs_device *cs, void *unused)
 {
 	struct etm4 *etm = to_etm4(cs);
 	struct etm4_image *image = &etm->settings.image;
-	int ret = etm4_stop(&etm->cs);
+	int ret = cs_unit_stop(cs);
 	unsigned int i;
 
 	if (ret)
 		return ret;
-	etm4_fetch_state(etm);
+	etm4_fetch_state(cs);
 	for (i = 0; i < etm->caps.counters; i++)
 		if (REG(image, TRCCNTCTLR(i)))
 			REG(image, TRCCNTVR(i)) = REG(&etm->shadow, TRCCNTVR(i));
@@ -79,11 +66,11 @@ static int do_peek(struct cs_device *cs, void *arg)
 	struct etm4 *etm = to_etm4(cs);
 	u32 *value = arg;
 
-	if (!etm->awake)
+	if (!etm->unit.awake)
 		return -ENXIO;
 	/* Reading TRCPDSR would hide a power-down from the next start. */
 	if (etm->owned)
-		etm4_ready(etm);
+		cs_unit_ready(cs->unit);
 	*value = cs_read(&etm->cs, *value);
 	return 0;
 }
@@ -117,8 +104,8 @@ static const struct cs_source_ops etm4_source_ops = {
 	.compile = etm4_compile,
 	.load = etm4_load,
 	.save = etm4_save,
-	.start = etm4_start,
-	.stop = etm4_stop,
+	.start = cs_unit_start,
+	.stop = cs_unit_stop,
 	.start_manual = etm4_start_manual,
 	.stop_manual = etm4_stop_manual,
 };
@@ -149,7 +136,7 @@ static void explain_identity(struct etm4 *etm, int error)
 			etm->idr[1]);
 }
 
-static int discover(struct cs_device *cs, bool first)
+int etm4_discover(struct cs_device *cs, bool first)
 {
 	struct etm4 *etm = to_etm4(cs);
 	int ret = cs_power_get(cs);
@@ -161,10 +148,10 @@ static int discover(struct cs_device *cs, bool first)
 	if (!ret) {
 		etm4_default_image(etm, &etm->shadow);
 		REG(&etm->shadow, TRCTRACEIDR) = 1;
-		etm->awake = true;
+		etm->unit.awake = true;
 		/* Stops whatever a boot loader or an earlier kernel left running. */
 		if (first)
-			etm4_own(etm);
+			cs_unit_own(cs->unit);
 		etm4_disown(etm);
 	}
 	local_irq_enable();
@@ -188,15 +175,13 @@ static int etm4_probe(struct cs_device *cs)
 	cs->cpu = cs_described_cpu(cs);
 	if (cs->cpu < 0)
 		return cs->cpu;
-	to_etm4(cs)->follower = (struct cs_cpu_follower){
-		.cs = cs, .discover = discover, .sleep = etm4_sleep, .wake = etm4_wake,
-	};
-	return cs_follow_cpu(&to_etm4(cs)->follower);
+	cs_unit_init(&to_etm4(cs)->unit, cs, &etm4_unit_ops);
+	return cs_follow_cpu(&to_etm4(cs)->unit);
 }
 
 static void etm4_remove(struct cs_device *cs)
 {
-	cs_unfollow_cpu(&to_etm4(cs)->follower);
+	cs_unfollow_cpu(&to_etm4(cs)->unit);
 }
 
 static struct amba_cs_uci_id etm4_architecture = {

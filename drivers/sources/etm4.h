@@ -213,7 +213,7 @@ struct etm4_settings {
 /**
  * struct etm4 - one trace unit
  * @cs: the core's view
- * @follower: ties it to its CPU
+ * @unit: its power and claim
  * @idr: its ID registers
  * @own_os_lock: it has an OS lock, and does not follow the CPU's
  * @devarch: its architecture
@@ -232,16 +232,12 @@ struct etm4_settings {
  * @wants_export: that program needs PMCR_EL0.X
  * @exported: we have set that bit
  * @owned: a session has it
- * @running: that session wants it started
- * @awake: the CPU is neither offline nor about to lose power
- * @claimed: it has been unlocked, claimed and given @shadow
- * @doubtful: power may have gone since
  *
  * From @shadow on, only the unit's own CPU touches the members, with interrupts off.
  */
 struct etm4 {
 	struct cs_device cs;
-	struct cs_cpu_follower follower;
+	struct cs_unit unit;
 	u32 idr[ETM4_NR_IDRS];
 	bool own_os_lock;
 	u32 devarch;
@@ -261,10 +257,6 @@ struct etm4 {
 	bool wants_export;
 	bool exported;
 	bool owned;
-	bool running;
-	bool awake;
-	bool claimed;
-	bool doubtful;
 };
 
 static inline struct etm4 *to_etm4(struct cs_device *cs)
@@ -272,22 +264,21 @@ static inline struct etm4 *to_etm4(struct cs_device *cs)
 	return container_of(cs, struct etm4, cs);
 }
 
+/* etm4.c */
+int etm4_discover(struct cs_device *cs, bool first);
+
 /* etm4-caps.c; on the unit's CPU */
 int etm4_identify(struct etm4 *etm);
 
 /* etm4-hw.c; on the unit's CPU with interrupts off */
+extern const struct cs_unit_ops etm4_unit_ops;
+
 void etm4_unlock(struct etm4 *etm);
-int etm4_own(struct etm4 *etm);
 void etm4_disown(struct etm4 *etm);
-int etm4_ready(struct etm4 *etm);
 void etm4_update(struct etm4 *etm, unsigned int offset, u64 value);
 void etm4_update_all(struct etm4 *etm, const struct etm4_image *image);
 u32 etm4_fetch(struct etm4 *etm, unsigned int offset);
-void etm4_fetch_state(struct etm4 *etm);
-int etm4_start(struct cs_device *cs);
-int etm4_stop(struct cs_device *cs);
-void etm4_sleep(struct cs_device *cs, bool offline);
-void etm4_wake(struct cs_device *cs);
+void etm4_fetch_state(struct cs_device *cs);
 
 /* etm4-build.c */
 

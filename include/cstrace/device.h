@@ -23,6 +23,7 @@
 
 struct cs_device;
 struct cs_owner;
+struct cs_unit;
 
 /* Guards the graph, ownership, and all settings made through sysfs. */
 extern struct mutex cs_mutex;
@@ -87,8 +88,9 @@ struct cs_device_ops {
  * @dev: the device on the coresight bus
  * @base: its registers, if it has any in memory
  * @variant: the data of the device-tree match, or else its peripheral ID
- * @ops: set by the driver, as are the next seven
+ * @ops: set by the driver, as are the next eight
  * @cpu: the CPU that it belongs to, or -1
+ * @unit: set if it is a trace unit
  * @nr_in: inputs that the hardware has
  * @nr_out: outputs that the hardware has
  * @capacity: sinks: bytes of on-chip RAM; 0 if it writes to system memory
@@ -111,6 +113,7 @@ struct cs_device {
 
 	const struct cs_device_ops *ops;
 	int cpu;
+	struct cs_unit *unit;
 	unsigned int nr_in;
 	unsigned int nr_out;
 	size_t capacity;
