@@ -6,8 +6,7 @@
 #define CLAIM_DEBUGGER	BIT(0)
 #define CLAIM_OURS	BIT(1)
 
-/* Most waits end within a few bus accesses. Counting tries needs no working clock. */
-#define QUICK_TRIES	16
+/* Counting tries needs no working clock. */
 #define SLOW_TRIES	10000	/* a microsecond each */
 
 /* An instruction holds its register's number, so each offset needs one of its own. */
@@ -69,23 +68,23 @@ static u32 read_after_writes(const struct cs_device *cs, unsigned int offset)
 	return cs_read(cs, offset);
 }
 
-int cs_poll(const struct cs_device *cs, unsigned int offset, u32 mask, u32 wanted, u32 *last)
+int cs_poll_long(const struct cs_device *cs, unsigned int offset, u32 mask, u32 wanted, u32 *last)
 {
 	unsigned int tries;
 	u32 value;
 
 	for (tries = 0; ; tries++) {
 		value = read_after_writes(cs, offset);
-		if ((value & mask) == wanted || tries == QUICK_TRIES + SLOW_TRIES)
+		if ((value & mask) == wanted || tries == CS_QUICK_TRIES + SLOW_TRIES)
 			break;
-		if (tries >= QUICK_TRIES)
+		if (tries >= CS_QUICK_TRIES)
 			udelay(1);
 	}
 	if (last)
 		*last = value;
 	return (value & mask) == wanted ? 0 : -ETIMEDOUT;
 }
-EXPORT_SYMBOL_GPL(cs_poll);
+EXPORT_SYMBOL_GPL(cs_poll_long);
 
 /* System registers have no software lock. */
 void cs_unlock(const struct cs_device *cs)

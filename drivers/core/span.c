@@ -12,14 +12,15 @@
 /* A frame of these words makes a decoder drop its state and wait for a sync. */
 const u32 cs_barrier[] = { 0x7fffffff, 0x7fffffff, 0x7fffffff, 0x7fffffff };
 
+/* The CPU may then also look at the word that follows the trace. */
 struct cs_trace cs_span_read(const struct cs_span *span)
 {
-	size_t older = span->wrapped ? span->size - span->end : 0;
+	size_t size = span->wrapped ? span->size : span->end;
+	u8 *data = cs_buffer_read(span->buffer, span->offset, min(size + CS_WORD_MAX, span->size));
 
 	return (struct cs_trace){
-		.data = { cs_buffer_read(span->buffer, span->offset + span->end, older),
-			  cs_buffer_read(span->buffer, span->offset, span->end) },
-		.size = { older, span->end },
+		.data = { data + span->end, data },
+		.size = { size - span->end, span->end },
 	};
 }
 

@@ -22,6 +22,9 @@
 #define BATCH_MAX		SZ_4M
 /* A span below this share of the ring needs so many drains that a copy is cheaper. */
 #define DIRECT_SHARE_MIN	20
+/* Even the shortest period must not wrap a span in a ring. */
+#define DIRECT_SIZE_MIN		(2 * PERIOD_MIN_US * WORST_RATE)
+static_assert(DIRECT_SIZE_MIN >= 2 * CS_SHORT_BATCH);
 
 /* A CPU's own sink can write across the ring's end, but stops only at a page, and needs the next. */
 static size_t raw_room(const struct cs_ring *ring, size_t room)
@@ -44,8 +47,8 @@ static size_t direct_room(const struct cs_capture *capture, const struct cs_ring
 	else
 		return 0;
 	room = round_down(min_t(size_t, room, 2 * BATCH_MAX), CS_WORD_MAX);
-	/* Even the shortest period must not wrap it. A CPU's own sink interrupts instead. */
-	if (!ring->raw && room < 2 * PERIOD_MIN_US * WORST_RATE)
+	/* A CPU's own sink interrupts when it is full. */
+	if (!ring->raw && room < DIRECT_SIZE_MIN)
 		return 0;
 	return room >= min_t(size_t, ring->size, BATCH_MAX) / DIRECT_SHARE_MIN ? room : 0;
 }
@@ -237,6 +240,10 @@ void cs_batch_deliver(struct cs_capture *capture, const struct cs_batch *batch,
 		/* After a wrap, the older part lies beyond the newer and is given up. */
 		ring->filled += batch->span.end;
 		ring->overrun |= batch->span.full;
+		if (!ring->raw && cs_trace_size(&trace) < CS_SHORT_BATCH / 4) {
+			cs_ring_end_short_batch(ring, trailer_size(capture));
+			return;
+		}
 	} else if (!copy_batch(capture, batch, &trace, ring)) {
 		return;
 	}

@@ -47,17 +47,19 @@ static void sync_source(struct cs_runner *runner)
 {
 	const struct cs_source_ops *ops = runner->source->ops->source;
 
-	while (!READ_ONCE(runner->switching) && READ_ONCE(runner->on) != wanted_on(runner)) {
+	if (READ_ONCE(runner->switching))
+		return;
+	do {
 		WRITE_ONCE(runner->switching, true);
 		barrier();
-		if (READ_ONCE(runner->on) != wanted_on(runner)) {
+		if (runner->on != wanted_on(runner)) {
 			runner->on = !runner->on;
 			if (runner->on ? ops->start(runner->source) : ops->stop(runner->source))
 				source_failed(runner);
 		}
 		barrier();
 		WRITE_ONCE(runner->switching, false);
-	}
+	} while (READ_ONCE(runner->on) != wanted_on(runner));
 }
 
 static void set_live(struct cs_runner *runner, bool live)

@@ -261,6 +261,8 @@ int cs_session_add_ring(const struct cs_event *cs_event, struct cs_ring *ring, i
 void cs_session_remove_ring(struct cs_ring *ring);
 
 /* ring.c */
+#define CS_SHORT_BATCH 4096
+
 struct cs_ring *cs_ring_alloc(void **pages, int nr_pages, bool snapshot);
 void cs_ring_free(struct cs_ring *ring);
 struct cs_ring *cs_ring_open(struct perf_event *event);
@@ -272,6 +274,7 @@ bool cs_ring_defer(struct cs_ring *ring, struct cs_buffer *backlog, const struct
 		   size_t trailer);
 void cs_ring_settle(struct cs_ring *ring);
 void cs_ring_end_batch(struct cs_ring *ring, size_t trailer);
+void cs_ring_end_short_batch(struct cs_ring *ring, size_t trailer);
 void cs_ring_break(struct cs_ring *ring, bool loss);
 void cs_ring_record(struct cs_ring *ring, size_t size, bool after_gap);
 bool cs_ring_due(const struct cs_ring *ring);

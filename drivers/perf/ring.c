@@ -109,7 +109,8 @@ static void fill(struct cs_ring *ring, const void *data, size_t size)
 		size_t first = min(size, ring->size - head);
 
 		cs_buffer_wrote(ring->borrowed, head, first);
-		cs_buffer_wrote(ring->borrowed, 0, size - first);
+		if (size > first)
+			cs_buffer_wrote(ring->borrowed, 0, size - first);
 	}
 }
 
@@ -133,6 +134,23 @@ void cs_ring_end_batch(struct cs_ring *ring, size_t trailer)
 {
 	if (!ring->raw && ring->filled && (ring->history || cs_ring_room(ring) >= trailer))
 		cs_ring_write(ring, null_frames, trailer);
+}
+
+/*
+ * For a batch that the sink wrote in place, with CS_SHORT_BATCH bytes of its span to spare.
+ * Handing a trailer's memory back to the sink is a tenth of the cost of a context switch.
+ * So this lays down a row of them, and the next few batches find theirs already there.
+ */
+void cs_ring_end_short_batch(struct cs_ring *ring, size_t trailer)
+{
+	size_t head = cs_ring_head(ring), i;
+
+	if (memcmp(ring->data + head, null_frames, trailer)) {
+		for (i = 0; i < CS_SHORT_BATCH; i += sizeof(null_frames))
+			memcpy(ring->data + head + i, null_frames, sizeof(null_frames));
+		cs_buffer_wrote(ring->borrowed, head, CS_SHORT_BATCH);
+	}
+	ring->filled += trailer;
 }
 
 static void add_to_backlog(struct cs_ring *ring, const void *data, size_t size)

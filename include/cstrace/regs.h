@@ -58,12 +58,32 @@ static inline void cs_write64(const struct cs_device *cs, unsigned int offset, u
 #define cs_trace_barrier() asm volatile("hint #18\n\thint #18" : : : "memory")
 
 /* None of these sleeps or logs. */
-int cs_poll(const struct cs_device *cs, unsigned int offset, u32 mask, u32 wanted, u32 *last);
+int cs_poll_long(const struct cs_device *cs, unsigned int offset, u32 mask, u32 wanted, u32 *last);
 void cs_unlock(const struct cs_device *cs);
 void cs_lock(const struct cs_device *cs);
 int cs_claim(const struct cs_device *cs);
 bool cs_claimed(const struct cs_device *cs);
 void cs_disclaim(const struct cs_device *cs);
+
+/* Most waits end within a few bus accesses. */
+#define CS_QUICK_TRIES	16
+
+static inline int cs_poll(const struct cs_device *cs, unsigned int offset, u32 mask, u32 wanted,
+			  u32 *last)
+{
+	unsigned int tries;
+
+	for (tries = cs->base ? CS_QUICK_TRIES : 0; tries; tries--) {
+		u32 value = readl_relaxed(cs->base + offset);
+
+		if ((value & mask) == wanted) {
+			if (last)
+				*last = value;
+			return 0;
+		}
+	}
+	return cs_poll_long(cs, offset, mask, wanted, last);
+}
 
 int cs_fail_claimed(const struct cs_device *cs);
 
