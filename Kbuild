@@ -21,7 +21,8 @@ ccflags-y := -I$(cstrace_top)include -include $(cstrace_top)include/cstrace/comp
 
 obj-$(CONFIG_CSTRACE) += cstrace.o
 cstrace-y := $(addprefix drivers/core/,main.o cpu-unit.o crash.o device.o driver.o graph.o manual.o \
-		of.o reader.o regs.o report.o route.o sleep.o span.o syscfg.o sysfs.o trial.o) \
+		of.o power.o reader.o regs.o report.o route.o sleep.o span.o syscfg.o sysfs.o \
+		trial.o) \
 	     $(addprefix drivers/perf/,pmu.o batch.o context.o drain.o filter.o priority.o ring.o \
 		session.o snapshot.o sort.o terms.o) \
 	     drivers/sinks/buffer.o

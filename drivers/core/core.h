@@ -139,8 +139,14 @@ static inline size_t cs_trace_size(const struct cs_trace *trace)
 	return trace->size[0] + trace->size[1];
 }
 
+/* power.c */
+int cs_find_clocks(struct cs_device *cs);
+void cs_power_yield(struct cs_device *cs);
+int cs_power_regain(struct cs_device *cs);
+
 /* sleep.c */
-extern const struct dev_pm_ops cs_pm_ops;
+int cs_sleep_init(void);
+void cs_sleep_exit(void);
 
 /* sysfs.c */
 extern const struct attribute_group *cs_common_groups[];

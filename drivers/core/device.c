@@ -21,7 +21,6 @@ ATTRIBUTE_GROUPS(cs_bus);
 
 CS_BUS_CONST struct bus_type cs_bus = {
 	.name = "coresight",
-	.pm = &cs_pm_ops,
 	.bus_groups = cs_bus_groups,
 };
 

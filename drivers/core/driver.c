@@ -1,48 +1,9 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* Binding a cs_driver to AMBA and platform devices, with their clocks and power. */
-#include <linux/clk.h>
+/* Binding a cs_driver to AMBA and platform devices. */
 #include <linux/pm_runtime.h>
 #include <linux/property.h>
 
 #include "core.h"
-
-/* The AMBA bus handles apb_pclk too, which does no harm: clocks count their users. */
-static const char * const clock_names[] = { "apb_pclk", "atclk" };
-
-int cs_power_get(struct cs_device *cs)
-{
-	int ret = pm_runtime_resume_and_get(cs->dev.parent);
-
-	if (ret)
-		return cs_fail(cs, ret, "cannot be powered up (%d); check its power-domains", ret);
-	ret = clk_bulk_prepare_enable(ARRAY_SIZE(clock_names), cs->clocks);
-	if (ret) {
-		pm_runtime_put(cs->dev.parent);
-		return cs_fail(cs, ret, "its clocks do not start (%d); check its clocks", ret);
-	}
-	return 0;
-}
-EXPORT_SYMBOL_GPL(cs_power_get);
-
-void cs_power_put(struct cs_device *cs)
-{
-	clk_bulk_disable_unprepare(ARRAY_SIZE(clock_names), cs->clocks);
-	pm_runtime_put(cs->dev.parent);
-}
-EXPORT_SYMBOL_GPL(cs_power_put);
-
-static int get_clocks(struct cs_device *cs)
-{
-	struct device *dev = cs->dev.parent;
-	unsigned int i;
-
-	cs->clocks = devm_kcalloc(dev, ARRAY_SIZE(clock_names), sizeof(*cs->clocks), GFP_KERNEL);
-	if (!cs->clocks)
-		return -ENOMEM;
-	for (i = 0; i < ARRAY_SIZE(clock_names); i++)
-		cs->clocks[i].id = clock_names[i];
-	return devm_clk_bulk_get_optional(dev, ARRAY_SIZE(clock_names), cs->clocks);
-}
 
 static void put_cs_device(void *cs)
 {
@@ -68,7 +29,7 @@ static int probe(struct device *dev, const struct cs_driver *driver,
 
 	if (!cs)
 		return -ENOMEM;
-	ret = devm_add_action_or_reset(dev, put_cs_device, cs) ?: get_clocks(cs);
+	ret = devm_add_action_or_reset(dev, put_cs_device, cs) ?: cs_find_clocks(cs);
 	if (ret)
 		return ret;
 	if (registers) {

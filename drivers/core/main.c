@@ -37,8 +37,13 @@ static int __init cs_init(void)
 	ret = cs_syscfg_init();
 	if (ret)
 		goto out_pmu;
+	ret = cs_sleep_init();
+	if (ret)
+		goto out_syscfg;
 	return 0;
 
+out_syscfg:
+	cs_syscfg_exit();
 out_pmu:
 	cs_pmu_exit();
 out_bus:
@@ -49,6 +54,7 @@ module_init(cs_init);
 
 static void __exit cs_exit(void)
 {
+	cs_sleep_exit();
 	cs_syscfg_exit();
 	cs_pmu_exit();
 	bus_unregister(&cs_bus);

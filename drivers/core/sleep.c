@@ -2,19 +2,21 @@
 /*
  * Carrying sessions through a system suspend, in which every register may be lost.
  *
- * All devices are prepared before the first suspends, and all have resumed before
- * the first is completed. So the first call of each kind acts for the whole bus.
+ * Linux would switch off a power domain that is still in use with interrupts disabled.
+ * A controller behind a mailbox, like Juno's, cannot answer then, and Linux takes the
+ * domain to be on for ever. So the whole bus gives up its power beforehand. That works
+ * only until the first device of the domain is prepared, so a device of ours goes first.
  */
-#include <linux/pm.h>
+#include <linux/pm_domain.h>
 
 #include "core.h"
 
-static bool asleep;
+static struct platform_device *first;
 
-/* A CPU's own devices follow that CPU's power. */
+/* A CPU's own sink follows that CPU's power, and so does the unit of an offline CPU. */
 static bool in_fabric(const struct cs_device *cs)
 {
-	return cs->users && (cs->cpu < 0 || cs->ops->helps);
+	return cs->users && (cs->cpu < 0 || cs->ops->helps || (cs->unit && cpu_online(cs->cpu)));
 }
 
 static bool is_helper(const struct cs_device *cs)
@@ -39,7 +41,7 @@ static void bring_up(bool helpers)
 	cs_for_each_device(cs) {
 		if (!in_fabric(cs) || is_helper(cs) != helpers)
 			continue;
-		if (cs_bring_up(cs))
+		if (cs->power_yielded || cs_bring_up(cs))
 			cs_route_evict(cs);
 		else if (cs->ops->connect)
 			cs->ops->connect(cs);
@@ -48,14 +50,15 @@ static void bring_up(bool helpers)
 
 static int prepare(struct device *dev)
 {
+	struct cs_device *cs;
+
 	mutex_lock(&cs_mutex);
-	if (!asleep) {
-		asleep = true;
-		cs_pmu_suspend(true);
-		cs_manual_suspend();
-		take_down(false);
-		take_down(true);
-	}
+	cs_pmu_suspend(true);
+	cs_manual_suspend();
+	take_down(false);
+	take_down(true);
+	cs_for_each_device(cs)
+		cs_power_yield(cs);
 	mutex_unlock(&cs_mutex);
 	return 0;
 }
@@ -65,16 +68,40 @@ static void wake(struct device *dev)
 	struct cs_device *cs;
 
 	mutex_lock(&cs_mutex);
-	if (asleep) {
-		asleep = false;
-		bring_up(true);
-		bring_up(false);
-		cs_for_each_device(cs)
-			cs_stop_idle_ports(cs);
-		cs_manual_wake();
-		cs_pmu_suspend(false);
-	}
+	cs_for_each_device(cs)
+		cs_power_regain(cs);
+	bring_up(true);
+	bring_up(false);
+	cs_for_each_device(cs)
+		cs_stop_idle_ports(cs);
+	cs_manual_wake();
+	cs_pmu_suspend(false);
 	mutex_unlock(&cs_mutex);
 }
 
-const struct dev_pm_ops cs_pm_ops = { .prepare = prepare, .complete = wake };
+static struct dev_pm_domain whole_bus = { .ops = { .prepare = prepare, .complete = wake } };
+
+/* Right behind the root of the platform devices, it is prepared before them, and completed after. */
+int cs_sleep_init(void)
+{
+	int ret;
+
+	first = platform_device_alloc("cstrace", PLATFORM_DEVID_NONE);
+	if (!first)
+		return -ENOMEM;
+	dev_pm_domain_set(&first->dev, &whole_bus);
+	ret = platform_device_add(first);
+	if (ret) {
+		platform_device_put(first);
+		return ret;
+	}
+	ret = device_move(&first->dev, &platform_bus, DPM_ORDER_DEV_AFTER_PARENT);
+	if (ret)
+		platform_device_unregister(first);
+	return ret;
+}
+
+void cs_sleep_exit(void)
+{
+	platform_device_unregister(first);
+}

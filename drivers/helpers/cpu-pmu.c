@@ -144,6 +144,18 @@ static void cpu_pmu_remove(struct cs_device *cs)
 	cpuhp_state_remove_instance_nocalls(handover_state, &pmu->handover);
 }
 
+/* The count is read at any time, also when a suspend has taken the power away. */
+static int cpu_pmu_prepare(struct device *dev)
+{
+	struct cpu_pmu *pmu = to_cpu_pmu(dev_get_drvdata(dev));
+
+	if (!READ_ONCE(pmu->users))
+		return 0;
+	return cs_fail(NULL, -EBUSY, "%s: it is counting; end that before a suspend", pmu->name);
+}
+
+static const struct dev_pm_ops cpu_pmu_pm_ops = { .prepare = cpu_pmu_prepare };
+
 static const struct of_device_id cpu_pmu_ids[] = {
 	{ .compatible = "cstrace,cpu-pmu" },
 	{}
@@ -156,6 +168,7 @@ static struct cs_driver cpu_pmu_driver = {
 	.of_ids = cpu_pmu_ids,
 	.probe = cpu_pmu_probe,
 	.remove = cpu_pmu_remove,
+	.platform.driver.pm = &cpu_pmu_pm_ops,
 	.platform.driver.suppress_bind_attrs = true,
 };
 

@@ -132,6 +132,8 @@ struct cs_device {
 	struct list_head node;
 	int number;
 	struct clk_bulk_data *clocks;
+	unsigned int power_users;
+	bool power_yielded;
 	struct cs_owner *owner;
 	unsigned int users;
 	unsigned int wanted;

@@ -70,8 +70,8 @@ mix() {
 
 # run_mix SEED OPERATIONS VBOARD_OPTION...
 run_mix() {
-	echo "export seed=$1 operations=$2 sink=${SINK:-} ALARM=${ALARM:-} PM_TEST=${PM_TEST:-}" \
-		"FAIL_EACH=${FAIL_EACH:-}" >settings
+	echo "export seed=$1 operations=$2 sink=${SINK:-} ALARM=${ALARM:-} FAIL_EACH=${FAIL_EACH:-}" \
+		>settings
 	board mix "${@:3}"
 }
 

@@ -260,7 +260,7 @@ static bool op_suspend(void)
 
 	flock(turn, LOCK_EX);
 	deep = alarm && put(WAKE_ALARM, "0") && put(WAKE_ALARM, alarm);
-	done = put("/sys/power/pm_test", deep ? "none" : setting("PM_TEST") ?: "core") &&
+	done = put("/sys/power/pm_test", deep ? "none" : "core") &&
 	       put("/sys/power/state", "mem");
 	close(turn);
 	return done;
