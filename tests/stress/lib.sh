@@ -34,7 +34,7 @@ mix() {
 	done
 	for file in "$CS"/cti*/enable; do
 		while grep -qsx 1 "$file"; do
-			echo 0 >"$file"
+			echo 0 >"$file" || break
 		done
 	done
 	cat "$CS"/*/in_use 2>/dev/null | sort -u >owners

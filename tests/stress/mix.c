@@ -4,7 +4,7 @@
  * processes at once. It prints how often each operation was tried and worked.
  * The kernel's checkers and the board are the judges.
  *
- * usage: [ALARM=+SECONDS] [PM_TEST=LEVEL] [FAIL_EACH=1] mix SEED OPERATIONS 'MODULE [PARAMETER]'...
+ * usage: [ALARM=+SECONDS] [FAIL_EACH=1] mix SEED OPERATIONS 'MODULE [PARAMETER]'...
  */
 #define _GNU_SOURCE
 #include <err.h>
@@ -82,6 +82,15 @@ bool put(const char *path, const char *value)
 	return done;
 }
 
+/* The first try may be the one that meets an injected failure. */
+static bool insist(const char *path, const char *value)
+{
+	for (int tries = 0; tries < 2; tries++)
+		if (put(path, value))
+			return true;
+	return false;
+}
+
 unsigned long get_number(const char *path)
 {
 	char text[64] = "";
@@ -136,8 +145,8 @@ static bool op_sysfs(void)
 		run_a_while();
 	if (pick(2))
 		fd = open_sink(sink);
-	put(source, "0");
-	put(sink, "0");
+	insist(source, "0");
+	insist(sink, "0");
 	if (fd < 0)
 		fd = open_sink(sink);
 	if (!pick(4))
@@ -224,8 +233,7 @@ static bool op_unbind(void)
 		return false;
 	run_a_while();
 	snprintf(file, sizeof(file), "%s/bind", driver);
-	/* The first try may be the one that meets an injected failure. */
-	return put(file, basename(parent)) || put(file, basename(parent));
+	return insist(file, basename(parent));
 }
 
 static bool op_reload(void)
