@@ -1,12 +1,17 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* Runs batches through their three steps. Each thread takes whichever step is due. */
 #include <pthread.h>
+#include <sched.h>
 
 #include "decode/batch.h"
 
+/* Enough for the other threads to go on while the analysis loads a kernel's symbols. */
+#define EXTRA_SLOTS 3
+
 struct slot {
 	struct batch batch;
-	bool decoded;
+	u64 number;
+	enum { FREE, TAKEN, DECODED } state;
 };
 
 struct pipeline {
@@ -15,8 +20,9 @@ struct pipeline {
 	struct delivery *delivery;
 	struct slot *slots;
 	size_t slot_count;
+	cpu_set_t cpus;
 
-	pthread_mutex_t lock;	/* guards what follows, and each slot's flag */
+	pthread_mutex_t lock;	/* guards what follows, and each slot's number and state */
 	pthread_cond_t changed;
 	u64 read, delivered;
 	bool reading, delivering, ended, abandoned;
@@ -34,7 +40,7 @@ static void deliver(struct pipeline *pipeline, struct slot *slot)
 	pipeline->abandoned = pipeline->run->sink->done;
 	pipeline->delivering = false;
 	pipeline->delivered++;
-	slot->decoded = false;
+	slot->state = FREE;
 }
 
 static void read_and_decode(struct pipeline *pipeline, struct slot *slot)
@@ -50,13 +56,14 @@ static void read_and_decode(struct pipeline *pipeline, struct slot *slot)
 	pipeline->ended = !found;
 	if (!found)
 		return;
-	pipeline->read++;
+	slot->state = TAKEN;
+	slot->number = pipeline->read++;
 	pthread_cond_signal(&pipeline->changed);
 	pthread_mutex_unlock(&pipeline->lock);
 	for (size_t i = 0; i < batch->lane_count; i++)
 		lane_decode_body(pipeline->run, batch, batch->lanes[i]);
 	pthread_mutex_lock(&pipeline->lock);
-	slot->decoded = true;
+	slot->state = DECODED;
 }
 
 static void *work(void *argument)
@@ -65,14 +72,19 @@ static void *work(void *argument)
 
 	pthread_mutex_lock(&pipeline->lock);
 	while (!pipeline->ended || pipeline->delivered < pipeline->read) {
-		struct slot *due = &pipeline->slots[pipeline->delivered % pipeline->slot_count];
+		struct slot *due = NULL, *unused = NULL;
 
-		if (due->decoded && !pipeline->delivering) {
+		/* The first free slot is the likeliest to be in the cache. */
+		for (struct slot *at = pipeline->slots + pipeline->slot_count; at-- > pipeline->slots;) {
+			if (at->state == FREE)
+				unused = at;
+			else if (at->state == DECODED && at->number == pipeline->delivered)
+				due = at;
+		}
+		if (due && !pipeline->delivering) {
 			deliver(pipeline, due);
-		} else if (!pipeline->ended && !pipeline->reading &&
-			   pipeline->read - pipeline->delivered < pipeline->slot_count) {
-			read_and_decode(pipeline,
-					&pipeline->slots[pipeline->read % pipeline->slot_count]);
+		} else if (unused && !pipeline->ended && !pipeline->reading) {
+			read_and_decode(pipeline, unused);
 		} else {
 			pthread_cond_wait(&pipeline->changed, &pipeline->lock);
 			continue;
@@ -83,18 +95,44 @@ static void *work(void *argument)
 	return NULL;
 }
 
+static void *help(void *argument)
+{
+	struct pipeline *pipeline = argument;
+
+	sched_setaffinity(0, sizeof(pipeline->cpus), &pipeline->cpus);
+	return work(pipeline);
+}
+
+/* Linux may queue a new thread behind its maker for milliseconds, so each starts elsewhere. */
+static size_t start_helpers(struct pipeline *pipeline, pthread_t *threads, size_t wanted)
+{
+	pthread_attr_t elsewhere;
+	size_t started = 0;
+	cpu_set_t others;
+
+	sched_getaffinity(0, sizeof(pipeline->cpus), &pipeline->cpus);
+	others = pipeline->cpus;
+	CPU_CLR(sched_getcpu(), &others);
+	pthread_attr_init(&elsewhere);
+	if (CPU_COUNT(&others))
+		pthread_attr_setaffinity_np(&elsewhere, sizeof(others), &others);
+	while (started < wanted && !pthread_create(&threads[started], &elsewhere, help, pipeline))
+		started++;
+	pthread_attr_destroy(&elsewhere);
+	return started;
+}
+
 void run_pipeline(const struct run *run)
 {
-	size_t jobs = run->options->jobs, started = 0;
+	size_t jobs = run->options->jobs, started;
 	struct pipeline pipeline = {
-		run, reader_new(run), delivery_new(run), .slot_count = jobs > 1 ? jobs + 1 : 1,
+		run, reader_new(run), delivery_new(run), .slot_count = jobs + EXTRA_SLOTS,
 		.lock = PTHREAD_MUTEX_INITIALIZER, .changed = PTHREAD_COND_INITIALIZER,
 	};
 	pthread_t *threads = xcalloc(jobs, sizeof(*threads));
 
 	pipeline.slots = xcalloc(pipeline.slot_count, sizeof(*pipeline.slots));
-	while (started + 1 < jobs && !pthread_create(&threads[started], NULL, work, &pipeline))
-		started++;
+	started = start_helpers(&pipeline, threads, jobs - 1);
 	work(&pipeline);
 	while (started)
 		pthread_join(threads[--started], NULL);

@@ -3,6 +3,8 @@
 
 #include "util/util.h"
 
+#define SPARSE_HEAD BIT(19)
+
 void *vec_grow(void *at, size_t *room, size_t wanted, size_t size)
 {
 	*room = MAX(wanted, *room * 2 + 4);
@@ -17,5 +19,7 @@ void *sparse_alloc(size_t size)
 	if (memory == MAP_FAILED)
 		die("cannot reserve %s of address space: %m; raise 'ulimit -v'", in_bytes(size));
 	madvise(memory, size, MADV_NOHUGEPAGE);
+	/* A page that is read before it is written faults twice, and then interrupts each thread. */
+	madvise(memory, MIN(size, SPARSE_HEAD), MADV_POPULATE_WRITE);
 	return memory;
 }
