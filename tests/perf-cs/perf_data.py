@@ -7,18 +7,20 @@ ATTR = struct.pack("<2I5Q", 9, 128, 1 << 33, 1, 0x10086, 0, 1 << 18).ljust(128, 
 EVENT_ID = struct.pack("<Q", 7)
 
 
-def record(kind, body, misc=2, time=None, tid=1):
+def record(kind, body, misc=2, time=None, tid=1, cpu=0):
     body = body.ljust(-(-len(body) // 8) * 8, b"\0")
     if time is not None:
-        body += struct.pack("<2IQ2I", 1, tid, time, 0, 0) + EVENT_ID
+        body += struct.pack("<2IQ2I", 1, tid, time, cpu, 0) + EVENT_ID
     return struct.pack("<I2H", kind, misc, 8 + len(body)) + body
 
 
-def info(version, registers, devarch=0, snapshot=False):
-    """AUXTRACE_INFO for CPU 0, from TRCCONFIGR, TRCTRACEIDR and TRCIDR0 to 2."""
+def info(version, registers, devarch=0, snapshot=False, cpus=1):
+    """AUXTRACE_INFO for CPUs that are all alike, from TRCCONFIGR, TRCTRACEIDR and TRCIDR0 to 2."""
     values = [*registers, 0, 0] + [devarch] * bool(devarch) + [1] * (version == 2)
-    words = [version, 9 << 32 | 1, snapshot, 0x1010101010101010 * (5 if devarch else 4), 0]
-    words += [len(values)] * bool(version) + values
+    words = [version, 9 << 32 | cpus, snapshot]
+    for cpu in range(cpus):
+        words += [0x1010101010101010 * (5 if devarch else 4), cpu]
+        words += [len(values)] * bool(version) + values
     return record(70, struct.pack(f"<2I{len(words)}Q", 3, 0, *words))
 
 
@@ -41,13 +43,22 @@ def fork(time, pid, tid):
     return record(7, struct.pack("<4IQ", pid, 1, tid, 1, time), time=time)
 
 
-def aux(time, start, size, flags):
-    return record(11, struct.pack("<3Q", start, size, flags), time=time)
+def aux(time, start, size, flags, cpu=0):
+    return record(11, struct.pack("<3Q", start, size, flags), time=time, cpu=cpu)
 
 
-def chunk(start, trace):
+def chunk(start, trace, cpu=0):
     padded = trace.ljust(-(-len(trace) // 8) * 8, b"\0")
-    return record(71, struct.pack("<3Q4I", len(padded), start, 0, 0, 1, 0, 0)) + padded
+    return record(71, struct.pack("<3Q4I", len(padded), start, 0, cpu, 1, cpu, 0)) + padded
+
+
+def stored(data):
+    """A zstd frame of one uncompressed block."""
+    return b"\x28\xb5\x2f\xfd\0\x58" + (len(data) << 3).to_bytes(3, "little") + data
+
+
+def compressed(records):
+    return record(83, struct.pack("<Q", len(stored(records))) + stored(records))
 
 
 def a64_elf(code):

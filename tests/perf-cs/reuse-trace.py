@@ -1,11 +1,11 @@
 # SPDX-License-Identifier: GPL-2.0-only
 """Writes recordings from a CPU's own sink, in which thread 2 runs a library three times and its
 successor five times. Thread 1, which swaps them at time 100, is not in that trace.
-In "exec", the two are programs, and each runs once."""
+In "exec", the two are programs, and each runs once. "packed" has compressed trace."""
 import pathlib
 import struct
 
-from perf_data import a64_elf, as_pipe, aux, chunk, fork, info, mapping, record
+from perf_data import a64_elf, as_pipe, aux, chunk, compressed, fork, info, mapping, record, stored
 
 RET, NOP, ADDRESS = struct.pack("<I", 0xd65f03c0), struct.pack("<I", 0xd503201f), 0x400000
 GO = b"\x9d" + struct.pack("<Q", ADDRESS)
@@ -33,3 +33,4 @@ write("unstamped", START + stamp(50) + CALL * 8 + stamp(160))
 PAST_ENTRY = b"\x9d\x01" + GO[2:]
 write("exec", START + PAST_ENTRY + b"\xf7" + PAST_ENTRY + b"\x06\x05" + PAST_ENTRY + b"\x04" + CALL,
       record(3, struct.pack("<2I", 1, 1) + b"second\0", misc=0x2002, time=99))
+write("packed", stored(START), compressed(fork(4, 1, 3)))

@@ -6,15 +6,11 @@ import shutil
 import struct
 import subprocess
 
-from perf_data import as_file, as_pipe, aux, chunk, etm3_info, fork, info, mapping, record, switch
+from perf_data import (as_file, as_pipe, aux, chunk, compressed, etm3_info, fork, info, mapping,
+                       record, switch)
 
 SNAPSHOT, SEEDS = pathlib.Path("snapshot"), pathlib.Path("seeds")
 TRACE = (SNAPSHOT / "trace.bin").read_bytes()
-
-
-def stored(data):
-    """A zstd frame of one uncompressed block."""
-    return b"\x28\xb5\x2f\xfd\0\x58" + (len(data) << 3).to_bytes(3, "little") + data
 
 
 def records(packed):
@@ -29,7 +25,7 @@ def records(packed):
         aux(5, 0, 1024, 0), aux(9, 1024, len(TRACE) - 1024, 4),
     ])
     if packed:
-        sideband = record(83, struct.pack("<Q", len(stored(sideband))) + stored(sideband))
+        sideband = compressed(sideband)
     return b"".join([
         info(2, [0x841, 0x10, 0x28000ea1, 0x4100f443, 0x488]),
         record(79, struct.pack("<5Q2B", 4, 100, 0, 0, 2**56 - 1, 1, 1)), sideband,

@@ -3,7 +3,6 @@
 #include "decode/etm4.h"
 #include "decode/frames.h"
 
-#define ATOM_HEADERS		0xc0
 #define MAX_ATOMS		24
 #define IGNORE_HEADER		0x70
 #define TRCCONFIGR_RS		BIT(12)
@@ -399,7 +398,7 @@ enum etm4_stop etm4_run(struct etm4 *etm, const u8 **bytes, const u8 *end, struc
 			if (etm->sync == SEEKING_SYNC)
 				break;
 		}
-		if (*p >= ATOM_HEADERS) {
+		if (*p >= ETM4_ATOM_HEADERS) {
 			p = follow_atoms(etm, p, flow);
 			continue;
 		}

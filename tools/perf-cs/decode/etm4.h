@@ -11,6 +11,7 @@
 
 /* No packet is longer, and the parser may read this far past the end of its bytes. */
 #define ETM4_MAX_PACKET	96
+#define ETM4_ATOM_HEADERS 0xc0
 #define RETURN_STACK	16
 
 enum packet_type {

@@ -114,6 +114,7 @@ bool sideband_record(struct perf_reader *reader, const struct record *record)
 	case PERF_RECORD_SWITCH:
 	case PERF_RECORD_SWITCH_CPU_WIDE:
 		switch_record(reader, record);
+		migration_record(reader, record);
 		return true;
 	case PERF_RECORD_COMM:
 		if (record->size <= 8)

@@ -503,6 +503,7 @@ void trace_finish(struct perf_reader *reader, bool cut_short)
 		find_unclaimed(reader);
 	if (reader->snapshot_mode)
 		find_snapshot_gaps(reader);
+	order_migrations(reader);
 	mark_contested(reader);
 	read_event_config(reader);
 	input->start_time = assembly.started;
@@ -513,4 +514,5 @@ void trace_finish(struct perf_reader *reader, bool cut_short)
 	free(reader->chunks.at);
 	free(reader->hardware_ids.at);
 	free(reader->contested.at);
+	free(reader->turns.at);
 }

@@ -2,7 +2,8 @@
 /*
  * The reader of perf.data. perf-file.c walks the file; perf-sideband.c turns
  * records into threads and address spaces, perf-units.c into units, and
- * perf-trace.c into pieces, with the help of perf-switches.c and perf-snapshots.c.
+ * perf-trace.c into pieces, with the help of perf-switches.c, perf-snapshots.c
+ * and perf-migrations.c.
  */
 #ifndef PERF_CS_PERF_H
 #define PERF_CS_PERF_H
@@ -64,6 +65,7 @@ struct perf_reader {
 	DECLARE_VEC(struct aux) auxes;
 	DECLARE_VEC(struct chunk) chunks;
 	DECLARE_VEC(struct hardware_id) hardware_ids;
+	DECLARE_VEC(struct turn_in) turns;
 };
 
 static inline u64 stamp_time(const struct perf_reader *reader, const struct stamp *stamp)
@@ -81,6 +83,8 @@ bool info_record(struct perf_reader *reader, const struct record *record);
 void time_conversion_record(struct time_conversion *conversion, const struct record *record);
 void read_event_config(const struct perf_reader *reader);
 void switch_record(struct perf_reader *reader, const struct record *record);
+void migration_record(struct perf_reader *reader, const struct record *record);
+void order_migrations(struct perf_reader *reader);
 
 /* A ring's last snapshot. */
 struct history {
