@@ -248,7 +248,7 @@ static const struct attribute_group *pmu_groups[] = {
 
 static ssize_t sink_id_show(struct device *dev, struct device_attribute *attr, char *buf)
 {
-	return sysfs_emit(buf, "0x%08x\n", cs_name_hash(attr->attr.name));
+	return sysfs_emit(buf, "0x%x\n", cs_name_hash(attr->attr.name));
 }
 
 static void cpu_link_name(char name[16], const struct cs_device *cs)
