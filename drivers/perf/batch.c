@@ -18,6 +18,8 @@
 #define WORST_RATE		1000U
 #define RATE_PER_EXTRA_CORE	250U
 #define PERIOD_MIN_US		20U
+/* A batch that has hardly grown for this long is drained, or its timer could stay short. */
+#define QUIET_MAX_US		1000
 /* Bounds the work that one drain does with interrupts off. */
 #define BATCH_MAX		SZ_4M
 /* A span below this share of the ring needs so many drains that a copy is cheaper. */
@@ -92,37 +94,40 @@ static size_t safe_size(const struct cs_capture *capture)
 	return min(size, room);
 }
 
+static struct cs_ring *first_ring(const struct cs_capture *capture)
+{
+	return list_first_entry(&capture->runners, struct cs_runner, node)->ring;
+}
+
 /*
  * A lone CPU's batch should end soon after it is enough to wake the reader. Nor need
  * one that is copied only to get past a seam in the ring's memory last any longer.
  */
-static u32 useful_time(const struct cs_capture *capture)
+static size_t useful_size(const struct cs_capture *capture)
 {
-	const struct cs_ring *ring = list_first_entry(&capture->runners, struct cs_runner, node)->ring;
+	const struct cs_ring *ring = first_ring(capture);
 	size_t size;
 
 	if (capture->nr_runners > 1 || !capture->rate || ring->raw || !cs_ring_room(ring))
-		return U32_MAX;
+		return 0;
 	size = ring->handle.wakeup - ring->handle.head - ring->filled + ring->size / 32;
 	if (!capture->batch.ring && ring->borrowed) {
 		size_t reach = cs_buffer_reach(ring->borrowed, cs_ring_head(ring));
 
 		size = min(size, reach + reach / 32);
 	}
-	return min_t(size_t, size, BATCH_MAX) / capture->rate;
+	return min_t(size_t, size, BATCH_MAX);
 }
 
-static ktime_t choose_deadline(const struct cs_capture *capture)
+/* For a batch that holds @level bytes now. */
+static void set_deadline(struct cs_capture *capture, ktime_t now, u32 level)
 {
 	unsigned int rate = WORST_RATE + RATE_PER_EXTRA_CORE * (capture->nr_runners - 1);
-	u32 period;
+	u32 period = (capture->safe - level) / max(rate, 2 * capture->rate);
 
-	/* An on-chip sink fills faster than any timer could empty it. */
-	if (capture->session->snapshot || capture->sink->capacity)
-		return KTIME_MAX;
-	rate = max(rate, 2 * capture->rate);
-	period = min((u32)safe_size(capture) / rate, useful_time(capture));
-	return ktime_add_us(capture->opened, max(period, PERIOD_MIN_US));
+	if (capture->useful)
+		period = min(period, (capture->useful - level) / capture->rate);
+	capture->deadline = ktime_add_us(now, max(period, PERIOD_MIN_US));
 }
 
 /* @carrier, if any, has yet to deliver the last batch, so its ring and buffer are taken. */
@@ -135,26 +140,64 @@ void cs_batch_open(struct cs_capture *capture, const struct cs_runner *carrier)
 	}
 	choose_span(capture, carrier);
 	capture->sink->ops->sink->start(capture->sink, &capture->batch.span);
-	capture->opened = ktime_get();
-	capture->deadline = choose_deadline(capture);
+	capture->level = 0;
+	capture->measured = ktime_get();
+	/* An on-chip sink fills faster than any timer could empty it. */
+	if (capture->session->snapshot || capture->sink->capacity) {
+		capture->deadline = KTIME_MAX;
+		return;
+	}
+	capture->safe = safe_size(capture);
+	capture->useful = useful_size(capture);
+	set_deadline(capture, capture->measured, 0);
 }
 
-static void measure_rate(struct cs_capture *capture)
+/* Fewer bytes are mostly sync packets. */
+static bool is_measurable(const struct cs_capture *capture, size_t level)
 {
-	const struct cs_span *span = &capture->batch.span;
-	size_t size = span->wrapped ? span->size : span->end;
-	s64 elapsed;
+	return level >= capture->level + SZ_2K;
+}
 
-	/* A short batch is mostly sync packets. */
-	if (size < SZ_4K)
-		return;
-	elapsed = max_t(s64, ktime_us_delta(ktime_get(), capture->opened), 1);
-	capture->rate = max_t(u64, div64_u64(size, elapsed), capture->rate - capture->rate / 8);
+static void measure_rate(struct cs_capture *capture, size_t level, ktime_t now)
+{
+	u32 elapsed = clamp_t(s64, ktime_us_delta(now, capture->measured), 1, U32_MAX);
+
+	capture->rate = max((u32)(level - capture->level) / elapsed,
+			    capture->rate - capture->rate / 8);
+	capture->level = level;
+	capture->measured = now;
+}
+
+/*
+ * The deadline assumed the worst. Asking the sink what really came costs a sixth of a
+ * drain, and stops no source. Returns true if that gives the batch more time.
+ *
+ * Only a drain finds out whether a reader that was behind has caught up.
+ */
+bool cs_batch_extend(struct cs_capture *capture, ktime_t now)
+{
+	const struct cs_sink_ops *ops = capture->sink->ops->sink;
+	const struct cs_ring *ring = capture->batch.ring;
+	size_t level;
+
+	if (!ops->level || capture->nr_runners > 1 || ring != first_ring(capture) ||
+	    cs_ring_room(ring) <= ring->size / 2)
+		return false;
+	level = ops->level(capture->sink);
+	if (level + DIRECT_SIZE_MIN > capture->safe || level + ring->size / 32 >= capture->useful)
+		return false;
+	if (is_measurable(capture, level))
+		measure_rate(capture, level, now);
+	else if (!level || ktime_us_delta(now, capture->measured) > QUIET_MAX_US)
+		return false;
+	set_deadline(capture, now, level);
+	return true;
 }
 
 struct cs_batch cs_batch_close(struct cs_capture *capture)
 {
 	struct cs_batch *batch = &capture->batch;
+	size_t size;
 	int ret;
 
 	if (batch->spoiled)
@@ -168,7 +211,9 @@ struct cs_batch cs_batch_close(struct cs_capture *capture)
 	}
 	batch->patient = capture->nr_runners == 1 && capture->spare[1] &&
 			 batch->span.buffer == capture->spare[0] && !batch->span.wrapped;
-	measure_rate(capture);
+	size = batch->span.wrapped ? batch->span.size : batch->span.end;
+	if (is_measurable(capture, size))
+		measure_rate(capture, size, ktime_get());
 	return *batch;
 }
 

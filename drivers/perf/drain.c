@@ -241,13 +241,14 @@ static void drain(struct cs_capture *capture, struct cs_runner *runner, bool due
 static ktime_t attend(struct cs_runner *runner)
 {
 	struct cs_capture *capture = runner->capture;
-	ktime_t deadline;
+	ktime_t now, deadline;
 	bool due;
 
 	if (!runner->event)
 		return KTIME_MAX;
 	raw_spin_lock(&capture->lock);
-	due = capture->gathering || ktime_get() >= capture->deadline;
+	now = ktime_get();
+	due = capture->gathering || (now >= capture->deadline && !cs_batch_extend(capture, now));
 	if (due || runner->missed)
 		drain(capture, runner, due);
 	deadline = capture->deadline;
@@ -261,7 +262,8 @@ static ktime_t attend(struct cs_runner *runner)
 	}
 	if (due)
 		cs_reader_make_way(runner->ring);
-	set_live(runner, true);
+	if (!runner->live)
+		set_live(runner, true);
 	return deadline;
 }
 

@@ -76,8 +76,11 @@ struct cs_batch {
  * @gathering: one has asked the others to
  * @round: counts the drains, made or given up
  * @batch: the one being captured
- * @opened: when it began
- * @deadline: when it has to be drained
+ * @safe: how much it may hold
+ * @useful: how much it should, or 0 if there is no such size
+ * @level: how much it held when its rate was last measured
+ * @measured: when that was, or when it began
+ * @deadline: when it has to be drained or extended
  * @rate: the recent peak, in bytes per microsecond
  * @first_source: the first that was started
  * @fed: a batch has held trace
@@ -98,7 +101,10 @@ struct cs_capture {
 	bool gathering;
 	unsigned int round;
 	struct cs_batch batch;
-	ktime_t opened;
+	u32 safe;
+	u32 useful;
+	size_t level;
+	ktime_t measured;
 	ktime_t deadline;
 	unsigned int rate;
 	struct cs_device *first_source;
@@ -288,6 +294,7 @@ void cs_history_publish(struct cs_ring *ring, bool final);
 
 /* batch.c; under the capture's lock, except for the runner that is carrying */
 void cs_batch_open(struct cs_capture *capture, const struct cs_runner *carrier);
+bool cs_batch_extend(struct cs_capture *capture, ktime_t now);
 struct cs_batch cs_batch_close(struct cs_capture *capture);
 void cs_batch_deliver(struct cs_capture *capture, const struct cs_batch *batch,
 		      struct cs_ring *ring);

@@ -152,6 +152,12 @@ static void etr_start(struct cs_device *cs, const struct cs_span *span)
 	tmc_go(cs);
 }
 
+/* Unlike the write pointer, this is defined during a capture. With scatter-gather it reads 0. */
+static size_t etr_level(struct cs_device *cs)
+{
+	return (size_t)cs_read(cs, TMC_CBUFLEVEL) * 4;
+}
+
 /* Returns where in the span the write pointer is, or a value beyond the span. */
 static size_t read_end(struct tmc *tmc, const struct cs_span *span)
 {
@@ -291,6 +297,7 @@ static const struct cs_sink_ops etr_sink_ops = {
 	.alloc = etr_alloc,
 	.can_borrow = etr_can_borrow,
 	.start = etr_start,
+	.level = etr_level,
 	.stop = etr_stop,
 };
 

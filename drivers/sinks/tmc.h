@@ -14,6 +14,7 @@
 #define TMC_TRG		0x01c
 #define TMC_CTL		0x020
 #define TMC_MODE	0x028
+#define TMC_CBUFLEVEL	0x030
 #define TMC_BUFWM	0x034
 #define TMC_RRPHI	0x038
 #define TMC_RWPHI	0x03c

@@ -115,16 +115,18 @@ struct cs_span {
  * @can_borrow: optional: it can write to any part of a borrowed buffer that
  *	is contiguous on the bus
  * @start: capture whole frames into a span, going round when it is full
+ * @level: optional: how many bytes of the span it has filled so far, or 0 if it cannot say
  * @stop: flush everything upstream, halt, and fill in the span's results;
  *	-ETIMEDOUT if the flush never ended, -EIO after a bus error
  *
- * @start and @stop may run with a scheduler lock held, so they may not log.
+ * The last three may run with a scheduler lock held, so they may not log.
  */
 struct cs_sink_ops {
 	bool raw;
 	struct cs_buffer *(*alloc)(struct cs_device *cs, size_t size);
 	bool (*can_borrow)(struct cs_device *cs);
 	void (*start)(struct cs_device *cs, const struct cs_span *span);
+	size_t (*level)(struct cs_device *cs);
 	int (*stop)(struct cs_device *cs, struct cs_span *span);
 };
 

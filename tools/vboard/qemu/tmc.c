@@ -411,11 +411,12 @@ static bool tmc_read(Component *c, unsigned offset, uint32_t *value)
         *value = t->mode;
         break;
     case A_LBUFLEVEL:
-        *value = t->peak / 4;
+        *value = t->memory.scatter_gather ? 0 : t->peak / 4;
         t->peak = t->level;
         break;
     case A_CBUFLEVEL:
-        *value = t->level / 4;
+        *value = t->memory.scatter_gather || t->state == DISABLED ||
+                 t->state == DISABLING ? 0 : t->level / 4;
         break;
     case A_BUFWM:
         *value = t->bufwm;
