@@ -1,7 +1,7 @@
 # SPDX-License-Identifier: GPL-2.0-only
 # The Arm programs that tests and benchmarks trace.
 
-WORKLOADS := $(addprefix $(BUILD)/workloads/,calls libwork.so pingpong fragment mix calls32 \
+WORKLOADS := $(addprefix $(BUILD)/workloads/,calls libwork.so pingpong fragment mix mix32 calls32 \
 	firmware-r5 firmware-arm11 reader)
 WORKLOAD_CC := $(BUILDROOT) aarch64-linux-gnu-gcc -O2 -g -Wall -Wextra -Werror
 WORKLOAD_CC32 := $(BUILDROOT) --with armhf arm-linux-gnueabihf-gcc -O2 -g -Wall -Wextra -Werror
@@ -16,7 +16,9 @@ $(BUILD)/workloads/libwork.so:
 	@mkdir -p $(@D)
 	$(WORKLOAD_CC) -shared -fPIC -o $@ $(filter %.c,$^)
 
-$(BUILD)/workloads/mix: $(wildcard tests/stress/mix*.[ch] tests/workloads/work.[ch])
+$(BUILD)/workloads/mix32: WORKLOAD_CC := $(WORKLOAD_CC32)
+$(BUILD)/workloads/mix $(BUILD)/workloads/mix32: \
+		$(wildcard tests/stress/mix*.[ch] tests/workloads/work.[ch])
 	@mkdir -p $(@D)
 	$(WORKLOAD_CC) -o $@ $(filter %.c,$^)
 

@@ -5,7 +5,7 @@
 . "$(dirname "${BASH_SOURCE[0]}")/../drivers/lib.sh"
 
 # On the board. The file "settings" gives seed and operations, and perhaps mix's own
-# settings and a sink for afterwards.
+# settings, a sink for afterwards and bits=32.
 mix() {
 	local names paths cpu file overlay kmemleak=/sys/kernel/debug/kmemleak
 	# shellcheck disable=SC1091 # run_mix writes it
@@ -26,7 +26,7 @@ mix() {
 	fi
 
 	# shellcheck disable=SC2154 # from the settings
-	./mix "$seed" "$operations" "${paths[@]}" >scores
+	"./mix$bits" "$seed" "$operations" "${paths[@]}" >scores
 	echo "mix: done" >/dev/kmsg
 
 	for cpu in /sys/devices/system/cpu/cpu[1-9]/online; do
@@ -64,14 +64,14 @@ mix() {
 		record afterwards -e "cs_etm/@$sink/u" --filter 'filter call_site / 20 @ ./calls' \
 			--per-thread ./calls 100
 	else
-		record afterwards -e cs_etm//u --per-thread ./calls -m 5000
+		record afterwards -e cs_etm//u --per-thread "./calls$bits" -m 5000
 	fi
 }
 
 # run_mix SEED OPERATIONS VBOARD_OPTION...
 run_mix() {
-	echo "export seed=$1 operations=$2 sink=${SINK:-} ALARM=${ALARM:-} FAIL_EACH=${FAIL_EACH:-}" \
-		>settings
+	echo "export seed=$1 operations=$2 sink=${SINK:-} bits=${BITS:-} ALARM=${ALARM:-}" \
+		"FAIL_EACH=${FAIL_EACH:-}" >settings
 	board mix "${@:3}"
 }
 

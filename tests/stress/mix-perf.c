@@ -158,7 +158,7 @@ bool op_perf_garbage(void)
 	struct perf_event_attr attr = any_attr();
 	__u64 *words[] = { &attr.config, &attr.config1, &attr.config2, &attr.config3 };
 
-	*words[pick(4)] ^= pick(2) ? 1UL << pick(64) : pick(-1UL) & pick(-1UL);
+	*words[pick(4)] ^= pick(2) ? 1ULL << pick(64) : pick(-1UL) & pick(-1UL);
 	attr.exclude_user = !pick(8);
 	session(attr);
 	return true;

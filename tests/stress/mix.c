@@ -44,7 +44,7 @@ static const char *setting(const char *name)
 
 unsigned long pick(unsigned long below)
 {
-	return ((unsigned long)mrand48() << 32 ^ (unsigned int)mrand48()) % below;
+	return ((unsigned long long)mrand48() << 32 ^ (unsigned int)mrand48()) % below;
 }
 
 /* Makes the kernel's nth allocation from now fail, or none for 0. Returns what was left to go. */

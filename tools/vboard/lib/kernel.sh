@@ -92,6 +92,8 @@ prepare_kernel() {
 		release=$(<"$kernel_dir/include/config/kernel.release")
 		kdir=$kernel_dir kernel_modules=$kernel_dir
 		kernel_image=$kernel_dir/arch/arm64/boot/Image
+		[ "$arch" = arm64 ] || kernel_image=$kernel_dir/arch/arm/boot/zImage
+		[ -e "$kernel_image" ] || misuse "this board boots $kernel_image, which is missing"
 		kernel_id=$release-$(digest "$kdir" "$(stat -c %y "$kernel_image" "$kdir/Module.symvers")")
 		return
 	fi
