@@ -77,13 +77,13 @@ int cs_unit_restore(struct cs_unit *unit)
 EXPORT_SYMBOL_GPL(cs_unit_restore);
 
 /* Returns -EACCES if trace is forbidden, and -EBUSY if a debugger has the unit. */
-int cs_unit_own(struct cs_unit *unit)
+int cs_unit_own(struct cs_device *cs, void *unused)
 {
-	if (!unit->awake)
+	if (!cs->unit->awake)
 		return 0;
-	if (FIELD_GET(CS_AUTH_NS_NONINVASIVE, cs_read(unit->cs, CS_AUTHSTATUS)) == CS_AUTH_DISABLED)
+	if (FIELD_GET(CS_AUTH_NS_NONINVASIVE, cs_read(cs, CS_AUTHSTATUS)) == CS_AUTH_DISABLED)
 		return -EACCES;
-	return cs_unit_ready(unit);
+	return cs_unit_ready(cs->unit);
 }
 EXPORT_SYMBOL_GPL(cs_unit_own);
 

@@ -60,31 +60,13 @@ void cs_sysreg_write(unsigned int offset, u64 value)
 }
 EXPORT_SYMBOL_GPL(cs_sysreg_write);
 
-/* A read of one system register may pass a write to another. */
-static u32 read_after_writes(const struct cs_device *cs, unsigned int offset)
+/* Between two reads of a poll that is taking long. Returns false when it is time to give up. */
+bool cs_poll_pause(unsigned int tries)
 {
-	if (!cs->base)
-		isb();
-	return cs_read(cs, offset);
+	udelay(1);
+	return tries < CS_QUICK_TRIES + SLOW_TRIES;
 }
-
-int cs_poll_long(const struct cs_device *cs, unsigned int offset, u32 mask, u32 wanted, u32 *last)
-{
-	unsigned int tries;
-	u32 value;
-
-	for (tries = 0; ; tries++) {
-		value = read_after_writes(cs, offset);
-		if ((value & mask) == wanted || tries == CS_QUICK_TRIES + SLOW_TRIES)
-			break;
-		if (tries >= CS_QUICK_TRIES)
-			udelay(1);
-	}
-	if (last)
-		*last = value;
-	return (value & mask) == wanted ? 0 : -ETIMEDOUT;
-}
-EXPORT_SYMBOL_GPL(cs_poll_long);
+EXPORT_SYMBOL_GPL(cs_poll_pause);
 
 /* System registers have no software lock. */
 void cs_unlock(const struct cs_device *cs)
@@ -110,7 +92,8 @@ int cs_claim(const struct cs_device *cs)
 	if (cs_read(cs, CS_CLAIMCLR) & CLAIM_DEBUGGER)
 		return -EBUSY;
 	cs_write(cs, CS_CLAIMSET, CLAIM_OURS);
-	if (read_after_writes(cs, CS_CLAIMCLR) & CLAIM_DEBUGGER) {
+	cs_order_access(cs);
+	if (cs_read(cs, CS_CLAIMCLR) & CLAIM_DEBUGGER) {
 		cs_disclaim(cs);
 		return -EBUSY;
 	}

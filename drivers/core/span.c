@@ -15,7 +15,7 @@ const u32 cs_barrier[] = { 0x7fffffff, 0x7fffffff, 0x7fffffff, 0x7fffffff };
 /* The CPU may then also look at the word that follows the trace. */
 struct cs_trace cs_span_read(const struct cs_span *span)
 {
-	size_t size = span->wrapped ? span->size : span->end;
+	size_t size = cs_span_used(span);
 	u8 *data = cs_buffer_read(span->buffer, span->offset, min(size + CS_WORD_MAX, span->size));
 
 	return (struct cs_trace){
@@ -69,7 +69,7 @@ void cs_ram_read(struct cs_device *cs, unsigned int offset, const struct cs_span
 	size_t at = span->wrapped ? span->end / 4 : 0, count;
 	__le32 *words = span->buffer->data;
 
-	for (count = (span->wrapped ? span->size : span->end) / 4; count; count--) {
+	for (count = cs_span_used(span) / 4; count; count--) {
 		words[at] = cpu_to_le32(cs_read(cs, offset));
 		at = (at + 1) % (span->size / 4);
 	}

@@ -169,8 +169,8 @@ static void measure_rate(struct cs_capture *capture, size_t level, ktime_t now)
 }
 
 /*
- * The deadline assumed the worst. Asking the sink what really came costs a sixth of a
- * drain, and stops no source. Returns true if that gives the batch more time.
+ * The deadline assumed the worst. Asking the sink what really came costs one read, and
+ * stops no source. Returns true if that gives the batch more time.
  *
  * Only a drain finds out whether a reader that was behind has caught up.
  */
@@ -211,7 +211,7 @@ struct cs_batch cs_batch_close(struct cs_capture *capture)
 	}
 	batch->patient = capture->nr_runners == 1 && capture->spare[1] &&
 			 batch->span.buffer == capture->spare[0] && !batch->span.wrapped;
-	size = batch->span.wrapped ? batch->span.size : batch->span.end;
+	size = cs_span_used(&batch->span);
 	if (is_measurable(capture, size))
 		measure_rate(capture, size, ktime_get());
 	return *batch;

@@ -109,8 +109,7 @@ static void fill(struct cs_ring *ring, const void *data, size_t size)
 		size_t first = min(size, ring->size - head);
 
 		cs_buffer_wrote(ring->borrowed, head, first);
-		if (size > first)
-			cs_buffer_wrote(ring->borrowed, 0, size - first);
+		cs_buffer_wrote(ring->borrowed, 0, size - first);
 	}
 }
 
@@ -138,7 +137,7 @@ void cs_ring_end_batch(struct cs_ring *ring, size_t trailer)
 
 /*
  * For a batch that the sink wrote in place, with CS_SHORT_BATCH bytes of its span to spare.
- * Handing a trailer's memory back to the sink is a tenth of the cost of a context switch.
+ * Handing each trailer's memory back to the sink would add a DMA sync to every context switch.
  * So this lays down a row of them, and the next few batches find theirs already there.
  */
 void cs_ring_end_short_batch(struct cs_ring *ring, size_t trailer)

@@ -38,11 +38,6 @@ int etm3_know(struct etm3 *etm)
 	return explain(&etm->cs, ret);
 }
 
-static int do_own(struct cs_device *cs, void *unused)
-{
-	return cs_unit_own(cs->unit);
-}
-
 static int do_disown(struct cs_device *cs, void *unused)
 {
 	to_etm3(cs)->loaded = 0;
@@ -52,7 +47,7 @@ static int do_disown(struct cs_device *cs, void *unused)
 
 static int etm3_enable(struct cs_device *cs)
 {
-	return etm3_know(to_etm3(cs)) ?: explain(cs, cs_on_its_cpu(cs, do_own, NULL));
+	return etm3_know(to_etm3(cs)) ?: explain(cs, cs_on_its_cpu(cs, cs_unit_own, NULL));
 }
 
 static void etm3_disable(struct cs_device *cs)
@@ -165,7 +160,7 @@ int etm3_discover(struct cs_device *cs, bool first)
 	local_irq_disable();
 	ret = etm3_identify(etm);
 	/* Stops whatever a boot loader or an earlier kernel left running. */
-	if (!ret && first && !cs_unit_own(cs->unit))
+	if (!ret && first && !cs_unit_own(cs, NULL))
 		cs_unit_disown(cs->unit);
 	local_irq_enable();
 	cs_power_put(cs);

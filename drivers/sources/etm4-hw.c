@@ -61,16 +61,29 @@ static int halt(struct cs_device *cs)
 	return cs_poll(cs, TRCSTATR, STATR_IDLE | STATR_STABLE, STATR_IDLE | STATR_STABLE, NULL);
 }
 
+/*
+ * An ETE needs a known TRCRSR, and keeps it while stopped, as it does its counters. So a
+ * program goes on from where it was, unless a PMU event of one task could wait there for the next.
+ */
+static void reset_resource_status(struct etm4 *etm)
+{
+	if (!etm->caps.ete || (etm->has_run && !etm->marked))
+		return;
+	cs_write(&etm->cs, TRCRSR, RSR_TRACING_ACTIVE);
+	etm->has_run = true;
+}
+
 static int run(struct cs_device *cs)
 {
 	struct etm4 *etm = to_etm4(cs);
 	int ret;
 
-	if (etm->wants_export)
+	/* An ETE gets the PMU's events without being asked. */
+	if (etm->marked && !etm->caps.ete)
 		export_events(etm);
-	if (etm->caps.ete)
-		cs_write(cs, TRCRSR, RSR_TRACING_ACTIVE);
+	reset_resource_status(etm);
 	set_filter(etm, etm->filter, etm->guest_filter);
+	cs_order_access(cs);
 	cs_write(cs, TRCPRGCTLR, 1);
 	ret = cs_poll(cs, TRCSTATR, STATR_IDLE, 0, NULL);
 	dsb(sy);
@@ -100,6 +113,7 @@ static int claim(struct cs_device *cs)
 	int ret;
 
 	etm->filters_now = 0;
+	etm->has_run = false;
 	etm4_unlock(etm);
 	/* This read clears the mark of an earlier power-down. */
 	if (cs->base)
@@ -135,7 +149,6 @@ void etm4_disown(struct etm4 *etm)
 	etm->exported = false;
 	etm->filter = 0;
 	etm->loaded = 0;
-	etm->owned = false;
 }
 
 /* For a unit that is ready and stopped, as are the next three. */

@@ -81,8 +81,8 @@ int etm4_load(struct cs_device *cs, const struct cs_program *program,
 		etm->filtered = false;
 		etm->filter = program->filter;
 		etm->guest_filter = program->guest_filter;
-		/* An ETE gets the PMU's events without being asked. */
-		etm->wants_export = program->marked && !etm->caps.ete;
+		etm->marked = program->marked;
+		etm->has_run = false;
 	}
 	if (!thread)
 		return 0;

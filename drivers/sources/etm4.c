@@ -6,17 +6,12 @@
 
 #define MAY_USE_SYSTEM_REGISTERS 1UL
 
-static int do_own(struct cs_device *cs, void *unused)
-{
-	int ret = cs_unit_own(cs->unit);
-
-	to_etm4(cs)->owned = !ret;
-	return ret;
-}
-
 static int etm4_enable(struct cs_device *cs)
 {
-	return cs_explain_unit(cs, cs_on_its_cpu(cs, do_own, NULL));
+	int ret = cs_on_its_cpu(cs, cs_unit_own, NULL);
+
+	to_etm4(cs)->owned = !ret;
+	return cs_explain_unit(cs, ret);
 }
 
 static int do_disown(struct cs_device *cs, void *unused)
@@ -28,6 +23,7 @@ static int do_disown(struct cs_device *cs, void *unused)
 static void etm4_disable(struct cs_device *cs)
 {
 	cs_on_its_cpu(cs, do_disown, NULL);
+	to_etm4(cs)->owned = false;
 }
 
 static int etm4_start_manual(struct cs_device *cs, const struct cs_request *request)
@@ -151,7 +147,7 @@ int etm4_discover(struct cs_device *cs, bool first)
 		etm->unit.awake = true;
 		/* Stops whatever a boot loader or an earlier kernel left running. */
 		if (first)
-			cs_unit_own(cs->unit);
+			cs_unit_own(cs, NULL);
 		etm4_disown(etm);
 	}
 	local_irq_enable();

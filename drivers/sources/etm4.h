@@ -223,15 +223,16 @@ struct etm4_settings {
  * @offsets: the registers of an image that it has
  * @nr_offsets: how many
  * @settings: under cs_mutex
+ * @owned: a session has it; likewise
  * @shadow: what the registers hold, or held when power went
  * @loaded: the serial of the program in @shadow, or 0
  * @filtered: that program has a task's filters on top
  * @filter: that program's value for TRFCR_ELx
  * @guest_filter: and for virtual machines
  * @filters_now: the two that the CPU has, or 0 if they are unknown
- * @wants_export: that program needs PMCR_EL0.X
- * @exported: we have set that bit
- * @owned: a session has it
+ * @marked: that program marks PMU events
+ * @has_run: an ETE has run that program since it last lost its state
+ * @exported: we have set PMCR_EL0.X
  *
  * From @shadow on, only the unit's own CPU touches the members, with interrupts off.
  */
@@ -247,6 +248,7 @@ struct etm4 {
 	u16 offsets[160];
 	unsigned int nr_offsets;
 	struct etm4_settings settings;
+	bool owned;
 
 	struct etm4_image shadow;
 	u64 loaded;
@@ -254,9 +256,9 @@ struct etm4 {
 	u8 filter;
 	u8 guest_filter;
 	u16 filters_now;
-	bool wants_export;
+	bool marked;
+	bool has_run;
 	bool exported;
-	bool owned;
 };
 
 static inline struct etm4 *to_etm4(struct cs_device *cs)

@@ -72,7 +72,7 @@ static inline bool cs_unit_current(const struct cs_unit *unit)
 
 /* On the unit's CPU with interrupts off */
 int cs_unit_restore(struct cs_unit *unit);
-int cs_unit_own(struct cs_unit *unit);
+int cs_unit_own(struct cs_device *cs, void *unused);
 void cs_unit_disown(struct cs_unit *unit);
 int cs_unit_start(struct cs_device *cs);
 int cs_unit_stop(struct cs_device *cs);

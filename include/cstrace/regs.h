@@ -51,6 +51,13 @@ static inline void cs_write64(const struct cs_device *cs, unsigned int offset, u
 	cs_write(cs, offset + 4, upper_32_bits(value));
 }
 
+/* An access to one system register may otherwise pass a write to another. */
+static inline void cs_order_access(const struct cs_device *cs)
+{
+	if (!cs->base)
+		isb();
+}
+
 /*
  * TSB CSYNC: waits for the trace of all earlier instructions. Errata 2054223 and
  * 2067961 need it twice, and the kernel may have been built without knowing of them.
@@ -58,7 +65,7 @@ static inline void cs_write64(const struct cs_device *cs, unsigned int offset, u
 #define cs_trace_barrier() asm volatile("hint #18\n\thint #18" : : : "memory")
 
 /* None of these sleeps or logs. */
-int cs_poll_long(const struct cs_device *cs, unsigned int offset, u32 mask, u32 wanted, u32 *last);
+bool cs_poll_pause(unsigned int tries);
 void cs_unlock(const struct cs_device *cs);
 void cs_lock(const struct cs_device *cs);
 int cs_claim(const struct cs_device *cs);
@@ -71,18 +78,16 @@ void cs_disclaim(const struct cs_device *cs);
 static inline int cs_poll(const struct cs_device *cs, unsigned int offset, u32 mask, u32 wanted,
 			  u32 *last)
 {
-	unsigned int tries;
+	unsigned int tries = 0;
+	u32 value;
 
-	for (tries = cs->base ? CS_QUICK_TRIES : 0; tries; tries--) {
-		u32 value = readl_relaxed(cs->base + offset);
-
-		if ((value & mask) == wanted) {
-			if (last)
-				*last = value;
-			return 0;
-		}
-	}
-	return cs_poll_long(cs, offset, mask, wanted, last);
+	do {
+		cs_order_access(cs);
+		value = cs_read(cs, offset);
+	} while ((value & mask) != wanted && (++tries < CS_QUICK_TRIES || cs_poll_pause(tries)));
+	if (last)
+		*last = value;
+	return (value & mask) == wanted ? 0 : -ETIMEDOUT;
 }
 
 int cs_fail_claimed(const struct cs_device *cs);

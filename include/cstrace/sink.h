@@ -107,6 +107,12 @@ struct cs_span {
 	bool full;
 };
 
+/* How much of a stopped span holds trace. */
+static inline size_t cs_span_used(const struct cs_span *span)
+{
+	return span->wrapped ? span->size : span->end;
+}
+
 /**
  * struct cs_sink_ops - a sink
  * @raw: it is one CPU's own, runs only there, and stores bytes in place of frames

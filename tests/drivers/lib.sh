@@ -87,6 +87,11 @@ counter() {
 	sed -n "s/.*\"$2\": *\([0-9]*\).*/\1/p" "$SUITE/$1.stats"
 }
 
+# accesses_per_trip: from the recordings trips_1 and trips_501, of as many pipe round trips.
+accesses_per_trip() {
+	echo $((($(counter trips_501 register_accesses) - $(counter trips_1 register_accesses)) / 500))
+}
+
 # instructions NAME: how many stock perf decodes, rounded down to 500 for each ring and CPU.
 # Z keeps what comes before a ring's first timestamp.
 instructions() {
