@@ -37,6 +37,11 @@ static size_t raw_room(const struct cs_ring *ring, size_t room)
 	return pages > 2 && !ring->history ? (pages - 1) * PAGE_SIZE - skipped : 0;
 }
 
+static size_t to_seam(const struct cs_ring *ring)
+{
+	return cs_buffer_reach(ring->borrowed, cs_ring_head(ring));
+}
+
 /* The free part of a ring that the sink can write in one go; 0 if too little. */
 static size_t direct_room(const struct cs_capture *capture, const struct cs_ring *ring)
 {
@@ -45,7 +50,7 @@ static size_t direct_room(const struct cs_capture *capture, const struct cs_ring
 	if (ring->raw)
 		room = raw_room(ring, room);
 	else if (ring->borrower == capture && !READ_ONCE(capture->session->sorted) && room)
-		room = min(room - CS_WORD_MAX, cs_buffer_reach(ring->borrowed, cs_ring_head(ring)));
+		room = min(room - CS_WORD_MAX, to_seam(ring));
 	else
 		return 0;
 	room = round_down(min_t(size_t, room, 2 * BATCH_MAX), CS_WORD_MAX);
@@ -55,6 +60,14 @@ static size_t direct_room(const struct cs_capture *capture, const struct cs_ring
 	return room >= min_t(size_t, ring->size, BATCH_MAX) / DIRECT_SHARE_MIN ? room : 0;
 }
 
+/* The ring has room, but too little of it is contiguous. */
+static bool needs_bridge(const struct cs_capture *capture, const struct cs_ring *ring)
+{
+	return ring->borrower == capture && !READ_ONCE(capture->session->sorted) &&
+	       cs_ring_room(ring) > to_seam(ring) + ring->size / 8;
+}
+
+/* A seam is mostly also where perf is woken, so a bridge goes before any other ring. */
 static void choose_span(struct cs_capture *capture, const struct cs_runner *carrier)
 {
 	struct cs_batch *batch = &capture->batch;
@@ -62,12 +75,20 @@ static void choose_span(struct cs_capture *capture, const struct cs_runner *carr
 
 	*batch = (struct cs_batch){};
 	list_for_each_entry(runner, &capture->runners, node) {
-		size_t room = runner == carrier ? 0 : direct_room(capture, runner->ring);
+		struct cs_ring *ring = runner->ring;
+		size_t room;
 
-		if (room && (!batch->ring || cs_ring_better(runner->ring, batch->ring))) {
-			batch->ring = runner->ring;
-			batch->span.buffer = runner->ring->borrowed ?: &runner->ring->mirror;
-			batch->span.offset = cs_ring_head(runner->ring);
+		if (runner == carrier)
+			continue;
+		room = direct_room(capture, ring);
+		if (!room && needs_bridge(capture, ring)) {
+			*batch = (struct cs_batch){ .bridged = ring };
+			break;
+		}
+		if (room && (!batch->ring || cs_ring_better(ring, batch->ring))) {
+			batch->ring = ring;
+			batch->span.buffer = ring->borrowed ?: &ring->mirror;
+			batch->span.offset = cs_ring_head(ring);
 			batch->span.size = room;
 		}
 	}
@@ -94,36 +115,59 @@ static size_t safe_size(const struct cs_capture *capture)
 	return min(size, room);
 }
 
-static struct cs_ring *first_ring(const struct cs_capture *capture)
+/* If a ring's CPU leaves, any other ring may have to take its batch. */
+static size_t least_room(const struct cs_capture *capture, const struct cs_runner *carrier)
 {
-	return list_first_entry(&capture->runners, struct cs_runner, node)->ring;
+	struct cs_runner *runner;
+	size_t least = SIZE_MAX;
+
+	list_for_each_entry(runner, &capture->runners, node) {
+		size_t room = cs_ring_room(runner->ring);
+
+		if (runner == carrier)
+			room -= min(room, cs_span_used(&carrier->batch.span));
+		least = min(least, room);
+	}
+	return least;
 }
 
-/*
- * A lone CPU's batch should end soon after it is enough to wake the reader. Nor need
- * one that is copied only to get past a seam in the ring's memory last any longer.
- */
-static size_t useful_size(const struct cs_capture *capture)
+/* A batch should end soon after it is enough to wake the reader, or to get past a seam. */
+static void set_goal(struct cs_capture *capture, const struct cs_runner *carrier)
 {
-	const struct cs_ring *ring = first_ring(capture);
-	size_t size;
+	const struct cs_batch *batch = &capture->batch;
+	const struct cs_ring *planned = batch->ring ?: batch->bridged, *ring = planned;
+	size_t goal, slack, room;
 
-	if (capture->nr_runners > 1 || !capture->rate || ring->raw || !cs_ring_room(ring))
-		return 0;
-	size = ring->handle.wakeup - ring->handle.head - ring->filled + ring->size / 32;
-	if (!capture->batch.ring && ring->borrowed) {
-		size_t reach = cs_buffer_reach(ring->borrowed, cs_ring_head(ring));
-
-		size = min(size, reach + reach / 32);
+	if (capture->nr_runners == 1)
+		ring = list_first_entry(&capture->runners, struct cs_runner, node)->ring;
+	room = ring ? cs_ring_room(ring) : 0;
+	if (!room || !capture->rate)
+		return;
+	goal = ring->handle.wakeup - ring->handle.head - ring->filled;
+	slack = ring->size / 32;
+	if (batch->bridged) {
+		goal = min(goal, to_seam(ring));
+		slack /= 8;
 	}
-	return min_t(size_t, size, BATCH_MAX);
+	goal = min_t(size_t, goal, BATCH_MAX);
+	capture->useful = goal + slack;
+	if (!planned || !capture->sink->ops->sink->level)
+		return;
+	/* Only a drain finds out whether a reader that is behind has caught up. */
+	if (room <= ring->size / 2)
+		goal = min(goal, room / 4);
+	capture->enough = capture->nr_runners > 1 ? min(goal, least_room(capture, carrier)) : goal;
+}
+
+static unsigned int worst_rate(const struct cs_capture *capture)
+{
+	return max(WORST_RATE + RATE_PER_EXTRA_CORE * (capture->nr_runners - 1), 2 * capture->rate);
 }
 
 /* For a batch that holds @level bytes now. */
 static void set_deadline(struct cs_capture *capture, ktime_t now, u32 level)
 {
-	unsigned int rate = WORST_RATE + RATE_PER_EXTRA_CORE * (capture->nr_runners - 1);
-	u32 period = (capture->safe - level) / max(rate, 2 * capture->rate);
+	u32 period = (capture->safe - level) / worst_rate(capture);
 
 	if (capture->useful)
 		period = min(period, (capture->useful - level) / capture->rate);
@@ -133,6 +177,8 @@ static void set_deadline(struct cs_capture *capture, ktime_t now, u32 level)
 /* @carrier, if any, has yet to deliver the last batch, so its ring and buffer are taken. */
 void cs_batch_open(struct cs_capture *capture, const struct cs_runner *carrier)
 {
+	capture->useful = 0;
+	capture->enough = 0;
 	if (capture->broken) {
 		capture->batch = (struct cs_batch){ .spoiled = true };
 		capture->deadline = KTIME_MAX;
@@ -148,7 +194,7 @@ void cs_batch_open(struct cs_capture *capture, const struct cs_runner *carrier)
 		return;
 	}
 	capture->safe = safe_size(capture);
-	capture->useful = useful_size(capture);
+	set_goal(capture, carrier);
 	set_deadline(capture, capture->measured, 0);
 }
 
@@ -171,20 +217,17 @@ static void measure_rate(struct cs_capture *capture, size_t level, ktime_t now)
 /*
  * The deadline assumed the worst. Asking the sink what really came costs one read, and
  * stops no source. Returns true if that gives the batch more time.
- *
- * Only a drain finds out whether a reader that was behind has caught up.
  */
-bool cs_batch_extend(struct cs_capture *capture, ktime_t now)
+bool cs_batch_extend(struct cs_capture *capture)
 {
-	const struct cs_sink_ops *ops = capture->sink->ops->sink;
-	const struct cs_ring *ring = capture->batch.ring;
 	size_t level;
+	ktime_t now;
 
-	if (!ops->level || capture->nr_runners > 1 || ring != first_ring(capture) ||
-	    cs_ring_room(ring) <= ring->size / 2)
+	if (!capture->enough)
 		return false;
-	level = ops->level(capture->sink);
-	if (level + DIRECT_SIZE_MIN > capture->safe || level + ring->size / 32 >= capture->useful)
+	now = ktime_get();
+	level = capture->sink->ops->sink->level(capture->sink);
+	if (level + 2 * PERIOD_MIN_US * worst_rate(capture) > capture->safe || level >= capture->enough)
 		return false;
 	if (is_measurable(capture, level))
 		measure_rate(capture, level, now);

@@ -98,13 +98,16 @@ static void kick_absent(struct cs_capture *capture)
 			smp_call_function_single_async(runner->cpu, &runner->kick);
 }
 
-/* The ring that already holds the batch, or else the best one to copy it to. */
+/* The ring that holds the batch or was meant to get it, or else the best one to copy it to. */
 static struct cs_runner *choose_carrier(struct cs_capture *capture, const struct cs_batch *batch)
 {
 	struct cs_runner *runner, *best = NULL;
 
 	list_for_each_entry(runner, &capture->runners, node) {
 		if (runner->ring == batch->ring && runner->ring->handle.event)
+			return runner;
+		if (runner->ring == batch->bridged &&
+		    cs_ring_room(runner->ring) > cs_span_used(&batch->span) + CS_WORD_MAX)
 			return runner;
 		if (!best || cs_ring_better(runner->ring, best->ring))
 			best = runner;
@@ -237,18 +240,17 @@ static void drain(struct cs_capture *capture, struct cs_runner *runner, bool due
 		cs_ring_publish(runner->ring);
 }
 
-/* Does whatever is due on this CPU, and returns when to look again. */
-static ktime_t attend(struct cs_runner *runner)
+/* Does whatever was due on this CPU by @then, and returns when to look again. */
+static ktime_t attend(struct cs_runner *runner, ktime_t then)
 {
 	struct cs_capture *capture = runner->capture;
-	ktime_t now, deadline;
+	ktime_t deadline;
 	bool due;
 
 	if (!runner->event)
 		return KTIME_MAX;
 	raw_spin_lock(&capture->lock);
-	now = ktime_get();
-	due = capture->gathering || (now >= capture->deadline && !cs_batch_extend(capture, now));
+	due = capture->gathering || (then >= capture->deadline && !cs_batch_extend(capture));
 	if (due || runner->missed)
 		drain(capture, runner, due);
 	deadline = capture->deadline;
@@ -271,7 +273,7 @@ static void on_kick(void *unused)
 {
 	struct cs_runner *runner = this_cpu_ptr(&runners);
 
-	arm_timer(runner, attend(runner));
+	arm_timer(runner, attend(runner, ktime_get()));
 }
 
 static enum hrtimer_restart on_timer(struct hrtimer *timer)
@@ -282,7 +284,7 @@ static enum hrtimer_restart on_timer(struct hrtimer *timer)
 	/* Hotplug may have moved it here from another CPU. */
 	if (timer != &runner->timer)
 		return HRTIMER_NORESTART;
-	deadline = attend(runner);
+	deadline = attend(runner, hrtimer_get_expires(timer));
 	if (deadline == KTIME_MAX)
 		return HRTIMER_NORESTART;
 	hrtimer_set_expires(timer, deadline);
@@ -424,6 +426,9 @@ static void stop(struct cs_runner *runner, bool final)
 	cs_ring_settle(runner->ring);
 	/* A drain that passed over us since we paused has cost nothing. */
 	runner->missed = false;
+	/* What the others add to a batch in our ring will have to be copied. */
+	if (capture->batch.ring == runner->ring)
+		capture->enough = 0;
 	list_del(&runner->node);
 	WRITE_ONCE(capture->nr_runners, capture->nr_runners - 1);
 	runner->ring->overrun |= capture->broken || capture->session->dead || READ_ONCE(suspended);

@@ -53,12 +53,14 @@ struct cs_ring {
  * struct cs_batch - what a sink stores between a start and a stop
  * @span: where
  * @ring: set if that is part of a ring
+ * @bridged: if not, a ring that it is to take past a seam; it may have gone since
  * @spoiled: the sink failed
  * @patient: it may wait in a backlog
  */
 struct cs_batch {
 	struct cs_span span;
 	struct cs_ring *ring;
+	const struct cs_ring *bridged;
 	bool spoiled;
 	bool patient;
 };
@@ -78,6 +80,7 @@ struct cs_batch {
  * @batch: the one being captured
  * @safe: how much it may hold
  * @useful: how much it should, or 0 if there is no such size
+ * @enough: while it holds less, asking the sink for its level may spare a drain
  * @level: how much it held when its rate was last measured
  * @measured: when that was, or when it began
  * @deadline: when it has to be drained or extended
@@ -103,6 +106,7 @@ struct cs_capture {
 	struct cs_batch batch;
 	u32 safe;
 	u32 useful;
+	u32 enough;
 	size_t level;
 	ktime_t measured;
 	ktime_t deadline;
@@ -294,7 +298,7 @@ void cs_history_publish(struct cs_ring *ring, bool final);
 
 /* batch.c; under the capture's lock, except for the runner that is carrying */
 void cs_batch_open(struct cs_capture *capture, const struct cs_runner *carrier);
-bool cs_batch_extend(struct cs_capture *capture, ktime_t now);
+bool cs_batch_extend(struct cs_capture *capture);
 struct cs_batch cs_batch_close(struct cs_capture *capture);
 void cs_batch_deliver(struct cs_capture *capture, const struct cs_batch *batch,
 		      struct cs_ring *ring);
