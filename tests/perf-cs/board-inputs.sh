@@ -271,9 +271,12 @@ test_main_gets_its_callers_back_after_a_gap() {
 	printf '\xff\xff\xff\x7f%.0s' 1 2 3 4 |
 		dd of=$trace bs=16 seek=$(($(stat -c %s $trace) / 32)) conv=notrunc status=none
 	expect_status 0 perf-cs timeline -i capture.data -o f.folded
-	expect_match stderr '1 gap where the buffer wrapped'
+	expect_match stderr '1 gap where the sink was stopped'
 	expect_match f.folded '^_start;.*;main;marker_main [0-9]{4}'
 	expect_no_match f.folded '^main;'
+	printf '\xff\xff\xff\x7f%.0s' 1 2 3 4 | dd of=$trace conv=notrunc status=none
+	expect_status 0 perf-cs report -i capture.data
+	expect_match stderr '1 gap where the buffer wrapped'
 }
 
 test_random_damage_never_crashes() {

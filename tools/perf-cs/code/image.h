@@ -146,7 +146,10 @@ int function_compare(const struct function *a, const struct function *b);
 u8 symbol_rank(const char *symbol, u8 binding);
 int function_compare_aliases(const void *left, const void *right);
 
-/* kallsyms.c: as image_function(). */
+/* kallsyms.c */
+/* Reads the file, once. Any thread may call this. */
+struct kallsyms *kallsyms_index(struct image *image);
+/* As image_function(). */
 struct function *kallsyms_function(struct image *image, u64 address, u64 *end);
 
 /* lines.c */

@@ -3,6 +3,8 @@
  * The functions of a copy of kernel memory. Few of a kernel's hundred thousand
  * ever run, so the file is only indexed, and each is made when it is asked for.
  */
+#include <pthread.h>
+
 #include "code/image.h"
 
 /* A line is an address, a letter and a name, with spaces between. */
@@ -16,6 +18,7 @@ struct kernel_symbol {
 
 struct kallsyms {
 	const char *text, *end;
+	int error;		/* until it has been reported */
 	DECLARE_VEC(struct kernel_symbol) symbols;
 	DECLARE_VEC(struct function *) functions;
 };
@@ -71,7 +74,7 @@ static struct kallsyms *load(const char *path)
 	vec_add(&table->functions);
 	table->text = (const char *)map_file(path, &size);
 	if (!table->text) {
-		warn("the kernel has no symbols: cannot read %s: %m", path);
+		table->error = errno;
 		return table;
 	}
 	table->end = table->text + MIN(size, UINT32_MAX);
@@ -87,6 +90,17 @@ static struct kallsyms *load(const char *path)
 	}
 	sort_symbols(table);
 	return table;
+}
+
+struct kallsyms *kallsyms_index(struct image *image)
+{
+	static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
+
+	pthread_mutex_lock(&lock);
+	if (!image->kernel_symbols)
+		image->kernel_symbols = load(image->kallsyms);
+	pthread_mutex_unlock(&lock);
+	return image->kernel_symbols;
 }
 
 static struct function describe(const struct kallsyms *table, const struct kernel_symbol *symbol)
@@ -118,12 +132,15 @@ static struct function *make_function(struct kallsyms *table, const struct kerne
 
 struct function *kallsyms_function(struct image *image, u64 address, u64 *end)
 {
-	struct kallsyms *table = image->kernel_symbols ?: load(image->kallsyms);
+	struct kallsyms *table = kallsyms_index(image);
 	size_t rank = vec_rank(&table->symbols, start, address);
 	struct kernel_symbol *symbol = rank ? &table->symbols.at[rank - 1] : NULL;
 	struct function *function;
 
-	image->kernel_symbols = table;
+	if (table->error)
+		warn("the kernel has no symbols: cannot read %s: %s", image->kallsyms,
+		     strerror(table->error));
+	table->error = 0;
 	*end = rank < table->symbols.count ? table->symbols.at[rank].start : UINT64_MAX;
 	if (!symbol || (!symbol->function && !image_segment(image, symbol->start)))
 		return &image->unknown;

@@ -24,6 +24,7 @@ static const char *gap_advice(enum gap_cause cause)
 	static const char *const advice[GAP_CAUSES] = {
 		[GAP_LOST] = "; give 'perf-cs record' a larger --ring, or a faster disk",
 		[GAP_WRAPPED] = "; a larger buffer keeps more",
+		[GAP_STOPPED] = "; a system suspend does that",
 		[GAP_OVERFLOW] = "; trace fewer CPUs, or less code with --filter",
 		[GAP_BAD_PACKET] = "; the trace is damaged, or its settings are wrong",
 		[GAP_DROPPED] = "; guaranteed writes wait instead",

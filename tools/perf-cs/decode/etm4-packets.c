@@ -48,6 +48,8 @@ void etm4_parser_init(struct etm4_parser *parser, const struct unit *unit)
 	u8 vmid_size = bits(regs[REG_IDR2], 14, 10);
 
 	*parser = (struct etm4_parser){
+		.thread_flag = unit_names_thread_by_vmid(unit) ? CONTEXT_VMID :
+			       unit_names_threads(unit) ? CONTEXT_ID : 0,
 		.version = unit->protocol == PROTOCOL_ETE ?
 			   VERSION_ETE | bits(regs[REG_DEVARCH], 19, 16) :
 			   bits(regs[REG_IDR1], 11, 4),

@@ -26,10 +26,6 @@ void etm4_init(struct etm4 *etm, const struct unit *unit, const struct input *in
 		etm->flavour |= FLAVOUR_WAITS;
 	if (unit->regs[REG_CONFIG] & TRCCONFIGR_RS)
 		etm->flavour |= FLAVOUR_RETURN_STACK;
-	if (unit_names_thread_by_vmid(unit))
-		etm->thread_flag = CONTEXT_VMID;
-	else if (unit_names_threads(unit))
-		etm->thread_flag = CONTEXT_ID;
 }
 
 static void lose_place(struct etm4 *etm)
@@ -220,9 +216,9 @@ static void change_context(struct etm4 *etm, const struct packet *packet, struct
 	bool had_context = etm->has_context;
 	u64 address = current_address(etm);
 
-	if (packet->context & etm->thread_flag) {
+	if (packet->context & etm->parser.thread_flag) {
 		etm->locator.has_id = true;
-		etm->locator.id = etm->thread_flag == CONTEXT_ID ? packet->context_id : packet->vmid;
+		etm->locator.id = etm4_thread(&etm->parser, packet);
 		etm->has_thread = true;
 	}
 	etm->has_context = true;
@@ -313,7 +309,7 @@ static void restart(struct etm4 *etm)
 	etm->sync = SYNCED;
 	etm->told_gap = false;
 	etm->has_time = false;
-	etm->has_thread = !etm->thread_flag;
+	etm->has_thread = !etm->parser.thread_flag;
 	etm->missed_calls = false;
 	etm->missing = NULL;
 	etm->return_depth = 0;

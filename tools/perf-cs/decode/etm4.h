@@ -50,6 +50,7 @@ struct packet {
 
 /* What parsing depends on. */
 struct etm4_parser {
+	u8 thread_flag;		/* CONTEXT_ID or CONTEXT_VMID, if the trace names threads */
 	u8 version;		/* major and minor, a nibble each */
 	u8 id_size, vmid_size;
 	bool counts_commit;	/* cycle counts have a commit field */
@@ -67,7 +68,6 @@ enum etm4_place {
 struct etm4 {
 	struct etm4_parser parser;
 	u8 flavour;
-	u8 thread_flag;		/* CONTEXT_ID or CONTEXT_VMID, if the trace names threads */
 
 	u8 sync, place;
 	bool told_gap;
@@ -92,6 +92,12 @@ enum etm4_stop {
 /* etm4-packets.c */
 /* For each header from 0xc0: its atoms from bit 0 up, and a 1 above them. */
 extern u32 etm4_atoms[256];
+/* For a packet whose context has the parser's thread_flag. */
+static inline u32 etm4_thread(const struct etm4_parser *parser, const struct packet *packet)
+{
+	return parser->thread_flag == CONTEXT_ID ? packet->context_id : packet->vmid;
+}
+
 void etm4_parser_init(struct etm4_parser *parser, const struct unit *unit);
 /* Parses any packet but atoms, and returns its end. It leaves the parser as it was. */
 const u8 *etm4_parse(const struct etm4_parser *parser, const u8 *bytes, struct packet *packet);

@@ -5,7 +5,7 @@
 
 #include "decode/batch.h"
 
-/* Enough for the other threads to go on while the analysis loads a kernel's symbols. */
+/* Enough for the other threads to go on while the analysis loads a library's symbols. */
 #define EXTRA_SLOTS 3
 
 struct slot {
@@ -100,6 +100,10 @@ static void *help(void *argument)
 	struct pipeline *pipeline = argument;
 
 	sched_setaffinity(0, sizeof(pipeline->cpus), &pipeline->cpus);
+	/* This takes as long as the first batches, and all would wait if the analysis had to do it. */
+	vec_for_each(mapping, &pipeline->run->input->global.mappings)
+		if (mapping->image->kallsyms)
+			kallsyms_index(mapping->image);
 	return work(pipeline);
 }
 
@@ -162,6 +166,7 @@ const char *gap_cause_text(enum gap_cause cause)
 	static const char *const texts[GAP_CAUSES] = {
 		[GAP_LOST] = "the driver lost trace",
 		[GAP_WRAPPED] = "the buffer wrapped",
+		[GAP_STOPPED] = "the sink was stopped",
 		[GAP_MISSING] = "the file lacks trace",
 		[GAP_OVERFLOW] = "the trace unit overflowed",
 		[GAP_NO_SYNC] = "trace began between syncs",

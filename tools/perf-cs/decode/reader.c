@@ -126,7 +126,9 @@ static bool find_bytes(struct reader *reader)
 		}
 		if (framed && left >= FRAME_SIZE && is_barrier(reader->bytes + reader->used)) {
 			if (!piece->lossless) {
-				reader->gap = reader->gap ?: GAP_WRAPPED;
+				bool inside = piece->whole_sink && reader->taken > left;
+
+				reader->gap = reader->gap ?: inside ? GAP_STOPPED : GAP_WRAPPED;
 				reader->had_barrier = true;
 				reader->blind = true;
 			}

@@ -76,6 +76,7 @@ enum gap_cause {
 	GAP_NONE,
 	GAP_LOST,		/* the driver flagged it */
 	GAP_WRAPPED,
+	GAP_STOPPED,
 	GAP_MISSING,		/* the file lacks trace that it announces */
 	GAP_OVERFLOW,
 	GAP_NO_SYNC,
@@ -91,6 +92,7 @@ struct piece {
 	int fd;
 	u32 tid;		/* the thread, where the trace names none */
 	bool lossless;		/* the driver says so, and a barrier in it is then no gap */
+	bool whole_sink;	/* all that one read of a sink gave, so it can wrap only at the start */
 	bool has_change;	/* of what an address means */
 	bool one_thread;	/* it is all that thread's */
 	bool has_all_cpus;	/* in the order that they ran */

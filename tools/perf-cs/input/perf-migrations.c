@@ -26,7 +26,6 @@ struct scan {
 	const struct input *input;
 	const struct turn_in *arrival, *after;	/* those that the trace has yet to reach */
 	struct etm4_parser parser;
-	u8 thread_flag;
 	bool synced, ran;	/* since the last timestamp */
 	u32 tid;
 	u64 ticks;
@@ -101,9 +100,9 @@ static void take_time(struct scan *scan)
 
 static void take_packet(struct scan *scan, const struct packet *packet, u64 position)
 {
-	u32 tid = scan->thread_flag == CONTEXT_ID ? packet->context_id : packet->vmid;
+	u32 tid = etm4_thread(&scan->parser, packet);
 
-	if (packet->has_context && (packet->context & scan->thread_flag) && tid != scan->tid) {
+	if (packet->has_context && (packet->context & scan->parser.thread_flag) && tid != scan->tid) {
 		scan->tid = tid;
 		scan->turn_start = position;
 	}
@@ -245,7 +244,6 @@ static void start_scan(struct scan *scan, const struct perf_reader *reader, cons
 	scan->input = reader->input;
 	scan->arrival = reader->turns.at + vec_rank(&reader->turns, cpu, unit->cpu - 1);
 	scan->after = reader->turns.at + vec_rank(&reader->turns, cpu, unit->cpu);
-	scan->thread_flag = unit_names_thread_by_vmid(unit) ? CONTEXT_VMID : CONTEXT_ID;
 	etm4_parser_init(&scan->parser, unit);
 }
 

@@ -79,5 +79,6 @@ void read_raw(struct input *input, int fd, u64 size, const struct input *describ
 		input_place_binaries(input);
 	input->unmapped = image_absent("[unknown]",
 				       "a bare buffer holds no code; name it with --binary FILE[@BIAS], or use 'perf-cs capture'");
-	*vec_add(&input->pieces) = (struct piece){ 0, size, .bus = bus, .fd = fd, .tid = NO_TID };
+	*vec_add(&input->pieces) = (struct piece){ 0, size, .bus = bus, .fd = fd, .tid = NO_TID,
+						   .whole_sink = true };
 }

@@ -259,7 +259,8 @@ static void add_buffer(struct snapshot *snapshot, const char *section, const cha
 {
 	const struct ini *trace = &snapshot->trace;
 	char *path = snapshot_path(snapshot->directory, ini_need(trace, section, "file"));
-	struct piece piece = { .bus = bus_new(parse_framing(trace, section)), .tid = NO_TID };
+	struct piece piece = { .bus = bus_new(parse_framing(trace, section)), .tid = NO_TID,
+			       .whole_sink = true };
 
 	if (!file_exists("%s", path))
 		die("%s is missing: %s names it as the buffer %s", path, trace->path, name);
