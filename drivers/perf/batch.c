@@ -27,6 +27,21 @@
 /* Even the shortest period must not wrap a span in a ring. */
 #define DIRECT_SIZE_MIN		(2 * PERIOD_MIN_US * WORST_RATE)
 static_assert(DIRECT_SIZE_MIN >= 2 * CS_SHORT_BATCH);
+/* A timer is late after this long. Timers count as tardy by a majority of the last few. */
+#define LATE_NS			(10 * NSEC_PER_USEC)
+#define TARDINESS_MAX		7
+
+/*
+ * How much of a span in @ring to leave for trace that comes while the timer is held up.
+ * User space never masks interrupts, but the kernel does. And where timers are mostly a
+ * little late, as under a hypervisor, some are milliseconds late.
+ */
+static size_t margin(const struct cs_capture *capture, const struct cs_ring *ring)
+{
+	bool wary = READ_ONCE(capture->session->kernel) || capture->tardiness > TARDINESS_MAX / 2;
+
+	return wary ? min_t(size_t, ring->size, BATCH_MAX) / 8 : 0;
+}
 
 /* A CPU's own sink can write across the ring's end, but stops only at a page, and needs the next. */
 static size_t raw_room(const struct cs_ring *ring, size_t room)
@@ -55,7 +70,7 @@ static size_t direct_room(const struct cs_capture *capture, const struct cs_ring
 		return 0;
 	room = round_down(min_t(size_t, room, 2 * BATCH_MAX), CS_WORD_MAX);
 	/* A CPU's own sink interrupts when it is full. */
-	if (!ring->raw && room < DIRECT_SIZE_MIN)
+	if (!ring->raw && room < DIRECT_SIZE_MIN + margin(capture, ring))
 		return 0;
 	return room >= min_t(size_t, ring->size, BATCH_MAX) / DIRECT_SHARE_MIN ? room : 0;
 }
@@ -156,7 +171,9 @@ static void set_goal(struct cs_capture *capture, const struct cs_runner *carrier
 	/* Only a drain finds out whether a reader that is behind has caught up. */
 	if (room <= ring->size / 2)
 		goal = min(goal, room / 4);
-	capture->enough = capture->nr_runners > 1 ? min(goal, least_room(capture, carrier)) : goal;
+	if (capture->nr_runners > 1)
+		goal = min(goal, least_room(capture, carrier));
+	capture->enough = goal;
 }
 
 static unsigned int worst_rate(const struct cs_capture *capture)
@@ -220,14 +237,20 @@ static void measure_rate(struct cs_capture *capture, size_t level, ktime_t now)
  */
 bool cs_batch_extend(struct cs_capture *capture)
 {
+	const struct cs_batch *batch = &capture->batch;
+	ktime_t now = ktime_get();
 	size_t level;
-	ktime_t now;
 
+	if (now - capture->deadline > LATE_NS)
+		capture->tardiness += capture->tardiness < TARDINESS_MAX;
+	else
+		capture->tardiness -= capture->tardiness > 0;
 	if (!capture->enough)
 		return false;
-	now = ktime_get();
 	level = capture->sink->ops->sink->level(capture->sink);
-	if (level + 2 * PERIOD_MIN_US * worst_rate(capture) > capture->safe || level >= capture->enough)
+	if (level >= capture->enough ||
+	    level + 2 * PERIOD_MIN_US * worst_rate(capture) > capture->safe ||
+	    (batch->ring && level + margin(capture, batch->ring) > batch->span.size))
 		return false;
 	if (is_measurable(capture, level))
 		measure_rate(capture, level, now);
@@ -324,8 +347,9 @@ void cs_batch_deliver(struct cs_capture *capture, const struct cs_batch *batch,
 
 	if (!ring) {
 		cs_sort_trace(capture, &trace);
+	} else if (ring == batch->ring && batch->span.wrapped) {
+		cs_ring_unwrap(ring, &batch->span);
 	} else if (ring == batch->ring) {
-		/* After a wrap, the older part lies beyond the newer and is given up. */
 		ring->filled += batch->span.end;
 		ring->overrun |= batch->span.full;
 		if (!ring->raw && cs_trace_size(&trace) < CS_SHORT_BATCH / 4) {

@@ -85,6 +85,7 @@ struct cs_batch {
  * @measured: when that was, or when it began
  * @deadline: when it has to be drained or extended
  * @rate: the recent peak, in bytes per microsecond
+ * @tardiness: goes up with each timer that is late, and down with each that is not
  * @first_source: the first that was started
  * @fed: a batch has held trace
  * @error: the sink's first failure
@@ -111,6 +112,7 @@ struct cs_capture {
 	ktime_t measured;
 	ktime_t deadline;
 	unsigned int rate;
+	unsigned int tardiness;
 	struct cs_device *first_source;
 	bool fed;
 	int error;
@@ -135,6 +137,7 @@ struct cs_lane {
  * @had_ring: its first ring has decided @snapshot
  * @snapshot: its rings are overwritten, and read only on request
  * @sorted: records name the thread, so each ring may get only its own CPU's trace
+ * @kernel: an event traces the kernel
  * @marked: an event marks PMU events, which takes address comparators
  * @announced: perf has been told a trace ID
  * @dead: a device has gone, and it traces no more
@@ -154,6 +157,7 @@ struct cs_session {
 	bool had_ring;
 	bool snapshot;
 	bool sorted;
+	bool kernel;
 	bool marked;
 	bool announced;
 	bool dead;
@@ -285,6 +289,7 @@ bool cs_ring_defer(struct cs_ring *ring, struct cs_buffer *backlog, const struct
 void cs_ring_settle(struct cs_ring *ring);
 void cs_ring_end_batch(struct cs_ring *ring, size_t trailer);
 void cs_ring_end_short_batch(struct cs_ring *ring, size_t trailer);
+void cs_ring_unwrap(struct cs_ring *ring, const struct cs_span *span);
 void cs_ring_break(struct cs_ring *ring, bool loss);
 void cs_ring_record(struct cs_ring *ring, size_t size, bool after_gap);
 bool cs_ring_due(const struct cs_ring *ring);

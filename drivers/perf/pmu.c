@@ -108,6 +108,8 @@ static int open_cs_event(struct perf_event *event)
 		return ret;
 	}
 
+	if (request.kernel)
+		WRITE_ONCE(cs_event->session->kernel, true);
 	cs_event->session->marked |= request.nr_marks > 0;
 	ret = add_sources(event, cs_event, sink);
 	if (ret)

@@ -135,6 +135,15 @@ void cs_ring_end_batch(struct cs_ring *ring, size_t trailer)
 		cs_ring_write(ring, null_frames, trailer);
 }
 
+static void blank(struct cs_ring *ring, size_t offset, size_t size)
+{
+	size_t i;
+
+	for (i = 0; i < size; i += CS_FRAME_SIZE)
+		memcpy(ring->data + offset + i, null_frames, CS_FRAME_SIZE);
+	cs_buffer_wrote(ring->borrowed, offset, size);
+}
+
 /*
  * For a batch that the sink wrote in place, with CS_SHORT_BATCH bytes of its span to spare.
  * Handing each trailer's memory back to the sink would add a DMA sync to every context switch.
@@ -142,14 +151,19 @@ void cs_ring_end_batch(struct cs_ring *ring, size_t trailer)
  */
 void cs_ring_end_short_batch(struct cs_ring *ring, size_t trailer)
 {
-	size_t head = cs_ring_head(ring), i;
+	size_t head = cs_ring_head(ring);
 
-	if (memcmp(ring->data + head, null_frames, trailer)) {
-		for (i = 0; i < CS_SHORT_BATCH; i += sizeof(null_frames))
-			memcpy(ring->data + head + i, null_frames, sizeof(null_frames));
-		cs_buffer_wrote(ring->borrowed, head, CS_SHORT_BATCH);
-	}
+	if (memcmp(ring->data + head, null_frames, trailer))
+		blank(ring, head, CS_SHORT_BATCH);
 	ring->filled += trailer;
+}
+
+/* For a batch that went round in its span at the head: moves the newer part behind the older. */
+void cs_ring_unwrap(struct cs_ring *ring, const struct cs_span *span)
+{
+	ring->filled += span->size;
+	fill(ring, ring->data + span->offset, span->end);
+	blank(ring, span->offset, span->end);
 }
 
 static void add_to_backlog(struct cs_ring *ring, const void *data, size_t size)
