@@ -97,14 +97,17 @@ attach() {
 	mv "$1.counts" "$1.out"
 }
 
+aux_records() {
+	perf report -i "$1.data" --no-itrace -D 2>/dev/null | grep -a 'RECORD_AUX '
+}
+
 # unflagged record|attach NAME ARGUMENT...: repeats a recording while it has flagged gaps.
 unflagged() {
 	local _
 	for _ in {1..8}; do
 		rm -rf "$2.data"
 		"$@"
-		perf report -i "$2.data" --no-itrace -D 2>/dev/null |
-			grep -aq 'RECORD_AUX .* flags: 0x4' || return 0
+		aux_records "$2" | grep -q 'flags: 0x4' || return 0
 		echo "$2" >>retries
 	done
 }
