@@ -24,12 +24,21 @@
 #define BATCH_MAX		SZ_4M
 /* A span below this share of the ring needs so many drains that a copy is cheaper. */
 #define DIRECT_SHARE_MIN	20
-/* Even the shortest period must not wrap a span in a ring. */
-#define DIRECT_SIZE_MIN		(2 * PERIOD_MIN_US * WORST_RATE)
-static_assert(DIRECT_SIZE_MIN >= 2 * CS_SHORT_BATCH);
 /* A timer is late after this long. Timers count as tardy by a majority of the last few. */
 #define LATE_NS			(10 * NSEC_PER_USEC)
 #define TARDINESS_MAX		7
+
+static unsigned int worst_rate(const struct cs_capture *capture)
+{
+	return max(WORST_RATE + RATE_PER_EXTRA_CORE * (capture->nr_runners - 1), 2 * capture->rate);
+}
+
+/* Even the shortest period must not overrun this much. */
+static u32 reserve(const struct cs_capture *capture)
+{
+	static_assert(PERIOD_MIN_US * WORST_RATE >= CS_SHORT_BATCH);
+	return 2 * PERIOD_MIN_US * worst_rate(capture);
+}
 
 /*
  * How much of a span in @ring to leave for trace that comes while the timer is held up.
@@ -40,7 +49,7 @@ static size_t margin(const struct cs_capture *capture, const struct cs_ring *rin
 {
 	bool wary = READ_ONCE(capture->session->kernel) || capture->tardiness > TARDINESS_MAX / 2;
 
-	return wary ? min_t(size_t, ring->size, BATCH_MAX) / 8 : 0;
+	return max_t(size_t, reserve(capture), wary ? min_t(size_t, ring->size, BATCH_MAX) / 8 : 0);
 }
 
 /* A CPU's own sink can write across the ring's end, but stops only at a page, and needs the next. */
@@ -69,8 +78,8 @@ static size_t direct_room(const struct cs_capture *capture, const struct cs_ring
 	else
 		return 0;
 	room = round_down(min_t(size_t, room, 2 * BATCH_MAX), CS_WORD_MAX);
-	/* A CPU's own sink interrupts when it is full. */
-	if (!ring->raw && room < DIRECT_SIZE_MIN + margin(capture, ring))
+	/* A CPU's own sink interrupts when it is full. Others need a batch's worth on top. */
+	if (!ring->raw && room - room / 4 < margin(capture, ring))
 		return 0;
 	return room >= min_t(size_t, ring->size, BATCH_MAX) / DIRECT_SHARE_MIN ? room : 0;
 }
@@ -176,11 +185,6 @@ static void set_goal(struct cs_capture *capture, const struct cs_runner *carrier
 	capture->enough = goal;
 }
 
-static unsigned int worst_rate(const struct cs_capture *capture)
-{
-	return max(WORST_RATE + RATE_PER_EXTRA_CORE * (capture->nr_runners - 1), 2 * capture->rate);
-}
-
 /* For a batch that holds @level bytes now. */
 static void set_deadline(struct cs_capture *capture, ktime_t now, u32 level)
 {
@@ -248,8 +252,7 @@ bool cs_batch_extend(struct cs_capture *capture)
 	if (!capture->enough)
 		return false;
 	level = capture->sink->ops->sink->level(capture->sink);
-	if (level >= capture->enough ||
-	    level + 2 * PERIOD_MIN_US * worst_rate(capture) > capture->safe ||
+	if (level >= capture->enough || level + reserve(capture) > capture->safe ||
 	    (batch->ring && level + margin(capture, batch->ring) > batch->span.size))
 		return false;
 	if (is_measurable(capture, level))
