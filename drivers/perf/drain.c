@@ -8,9 +8,11 @@
  *
  * A CPU that stops tracing just leaves, unless it is the last, or rings are
  * sorted: then its trace has to be published while its task is still current.
+ * One whose ring holds a large batch tries briefly for a drain first.
  */
 #include <linux/bitfield.h>
 #include <linux/sched.h>
+#include <linux/sizes.h>
 #include <linux/smp.h>
 #include <asm/irq_regs.h>
 
@@ -20,6 +22,9 @@
 #define PATIENCE_US		(200 * USEC_PER_MSEC)
 /* The same in the scheduler, where the CPU may be spinning on a lock that we hold. */
 #define SHORT_PATIENCE_US	USEC_PER_MSEC
+/* The same for a drain that only spares a copy, and the size from which that is cheaper. */
+#define BRIEF_PATIENCE_US	20
+#define WORTH_A_DRAIN		SZ_128K
 /* After giving up, this long lets the other CPU have whatever it was waiting for. */
 #define RETRY_US		50
 
@@ -240,6 +245,17 @@ static void drain(struct cs_capture *capture, struct cs_runner *runner, bool due
 		cs_ring_publish(runner->ring);
 }
 
+/* Without the lock, so that the others can go back to work. */
+static void carry(struct cs_runner *runner)
+{
+	if (!runner->carrying)
+		return;
+	cs_batch_deliver(runner->capture, &runner->batch, runner->ring);
+	cs_ring_publish(runner->ring);
+	/* Pairs with the lock in ring_in_use(): the batch has been read by now. */
+	smp_store_release(&runner->carrying, false);
+}
+
 /* Does whatever was due on this CPU by @then, and returns when to look again. */
 static ktime_t attend(struct cs_runner *runner, ktime_t then)
 {
@@ -256,12 +272,7 @@ static ktime_t attend(struct cs_runner *runner, ktime_t then)
 	deadline = capture->deadline;
 	raw_spin_unlock(&capture->lock);
 
-	if (runner->carrying) {
-		cs_batch_deliver(capture, &runner->batch, runner->ring);
-		cs_ring_publish(runner->ring);
-		/* Pairs with the lock in ring_in_use(): the batch has been read by now. */
-		smp_store_release(&runner->carrying, false);
-	}
+	carry(runner);
 	if (due)
 		cs_reader_make_way(runner->ring);
 	if (!runner->live)
@@ -404,6 +415,20 @@ static bool is_final(const struct perf_event *event)
 	       !(event->attach_state & PERF_ATTACH_TASK);
 }
 
+/* Once this CPU has left, another would have to copy the batch out of its ring. */
+static void take_batch_along(struct cs_capture *capture, struct cs_runner *runner)
+{
+	if (capture->level >= WORTH_A_DRAIN && !meet(capture, runner, BRIEF_PATIENCE_US))
+		end_round(capture);
+	if (capture->batch.ring == runner->ring)
+		capture->enough = 0;
+	if (!runner->carrying)
+		return;
+	raw_spin_unlock(&capture->lock);
+	carry(runner);
+	raw_spin_lock(&capture->lock);
+}
+
 static void stop(struct cs_runner *runner, bool final)
 {
 	struct cs_capture *capture = runner->capture;
@@ -420,15 +445,14 @@ static void stop(struct cs_runner *runner, bool final)
 	if (capture->nr_runners > 1 && READ_ONCE(capture->session->sorted) &&
 	    !meet(capture, runner, final ? PATIENCE_US : SHORT_PATIENCE_US))
 		swap_batch(capture, runner);
+	if (capture->nr_runners > 1 && capture->batch.ring == runner->ring)
+		take_batch_along(capture, runner);
 	/* The others may have left while we met. */
 	if (capture->nr_runners == 1)
 		deliver_here(capture, runner);
 	cs_ring_settle(runner->ring);
 	/* A drain that passed over us since we paused has cost nothing. */
 	runner->missed = false;
-	/* What the others add to a batch in our ring will have to be copied. */
-	if (capture->batch.ring == runner->ring)
-		capture->enough = 0;
 	list_del(&runner->node);
 	WRITE_ONCE(capture->nr_runners, capture->nr_runners - 1);
 	runner->ring->overrun |= capture->broken || capture->session->dead || READ_ONCE(suspended);
