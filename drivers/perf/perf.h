@@ -277,12 +277,30 @@ void cs_session_remove_ring(struct cs_ring *ring);
 /* ring.c */
 #define CS_SHORT_BATCH 4096
 
+/* As of the last open or publish. Whole words keep the head aligned for any sink. */
+static inline size_t cs_ring_space(const struct cs_ring *ring)
+{
+	if (!ring->handle.event || ring->handle.size < ring->filled)
+		return 0;
+	return round_down(ring->handle.size - ring->filled, CS_WORD_MAX);
+}
+
+/* For new trace, which may not overtake the backlog. */
+static inline size_t cs_ring_room(const struct cs_ring *ring)
+{
+	return ring->waiting ? 0 : cs_ring_space(ring);
+}
+
+/* Where the next byte goes. */
+static inline size_t cs_ring_head(const struct cs_ring *ring)
+{
+	return (ring->handle.head + ring->filled) & (ring->size - 1);
+}
+
 struct cs_ring *cs_ring_alloc(void **pages, int nr_pages, bool snapshot);
 void cs_ring_free(struct cs_ring *ring);
 struct cs_ring *cs_ring_open(struct perf_event *event);
-size_t cs_ring_room(const struct cs_ring *ring);
 bool cs_ring_better(const struct cs_ring *ring, const struct cs_ring *than);
-size_t cs_ring_head(const struct cs_ring *ring);
 void cs_ring_write(struct cs_ring *ring, const void *data, size_t size);
 bool cs_ring_defer(struct cs_ring *ring, struct cs_buffer *backlog, const struct cs_trace *trace,
 		   size_t trailer);

@@ -62,20 +62,6 @@ struct cs_ring *cs_ring_open(struct perf_event *event)
 	return ring;
 }
 
-/* As of the last open or publish. Whole words keep the head aligned for any sink. */
-static size_t free_space(const struct cs_ring *ring)
-{
-	if (!ring->handle.event || ring->handle.size < ring->filled)
-		return 0;
-	return round_down(ring->handle.size - ring->filled, CS_WORD_MAX);
-}
-
-/* For new trace, which may not overtake the backlog. */
-size_t cs_ring_room(const struct cs_ring *ring)
-{
-	return ring->waiting ? 0 : free_space(ring);
-}
-
 /*
  * perf wakes when any ring has taken half its size. Keeping to one ring until then
  * wakes it sooner, and leaves the others empty in case it is slow.
@@ -85,16 +71,10 @@ bool cs_ring_better(const struct cs_ring *ring, const struct cs_ring *than)
 	return cs_ring_room(than) < than->size / 2 && cs_ring_room(ring) > cs_ring_room(than);
 }
 
-/* Where the next byte goes. */
-size_t cs_ring_head(const struct cs_ring *ring)
-{
-	return (ring->handle.head + ring->filled) & (ring->size - 1);
-}
-
 /* Keeps as many of the first frames as fit. */
 static void fill(struct cs_ring *ring, const void *data, size_t size)
 {
-	size_t head = cs_ring_head(ring), room = free_space(ring);
+	size_t head = cs_ring_head(ring), room = cs_ring_space(ring);
 
 	if (!size)
 		return;
@@ -137,10 +117,12 @@ void cs_ring_end_batch(struct cs_ring *ring, size_t trailer)
 
 static void blank(struct cs_ring *ring, size_t offset, size_t size)
 {
-	size_t i;
+	u8 *start = ring->data + offset;
+	size_t done = min(size, sizeof(null_frames));
 
-	for (i = 0; i < size; i += CS_FRAME_SIZE)
-		memcpy(ring->data + offset + i, null_frames, CS_FRAME_SIZE);
+	memcpy(start, null_frames, done);
+	for (; done < size; done *= 2)
+		memcpy(start + done, start, min(done, size - done));
 	cs_buffer_wrote(ring->borrowed, offset, size);
 }
 
@@ -275,7 +257,7 @@ void cs_ring_publish(struct cs_ring *ring)
 	if (!ring->handle.event || ring->history)
 		return;
 	reopen(ring);
-	if (ring->waiting && ring->waiting <= free_space(ring)) {
+	if (ring->waiting && ring->waiting <= cs_ring_space(ring)) {
 		take_backlog(ring);
 		reopen(ring);
 	}
