@@ -105,7 +105,7 @@ static struct table by_function(void)
 		row->self += edge->self;
 		row->total += edge->total;
 		row->calls += edge->calls;
-		if (edge->parent) {
+		if (edge->parent && (call_graph || session.json)) {
 			vec_push(&row->callers, edge);
 			vec_push(&table.at[caller_of(edge)->function_number - 1].callees, edge);
 		}
