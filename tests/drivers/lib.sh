@@ -87,9 +87,10 @@ counter() {
 	sed -n "s/.*\"$2\": *\([0-9]*\).*/\1/p" "$SUITE/$1.stats"
 }
 
-# accesses_per_trip: from the recordings trips_1 and trips_501, of as many pipe round trips.
-accesses_per_trip() {
-	echo $((($(counter trips_501 register_accesses) - $(counter trips_1 register_accesses)) / 500))
+# per_trip COUNTER N: to the nearest, from the recordings trips_1 and trips_N of as many round trips.
+per_trip() {
+	local trips=$(($2 - 1))
+	echo $((($(counter "trips_$2" "$1") - $(counter trips_1 "$1") + trips / 2) / trips))
 }
 
 # instructions NAME: how many stock perf decodes, rounded down to 500 for each ring and CPU.
